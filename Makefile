@@ -1,0 +1,88 @@
+# make demo    install into .venv, forecast the Lorenz system and draw it
+# make test    every check
+# make bench   time Millpond against ReservoirPy and rclib
+# make format  lay out all code
+
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+JOBS ?= $(shell nproc)
+
+BUILD_PACKAGES := g++ python3 python3-dev python3-venv
+TEST_PACKAGES := $(BUILD_PACKAGES) git cmake ninja-build libopenblas-dev libxsimd-dev \
+  nlohmann-json3-dev libgtest-dev clang-format-22 clang-tidy-22
+
+FILES_IN = $(shell find $(1) -type f -not -path '*/__pycache__/*')
+SOURCES := $(call FILES_IN,include src python cmake) CMakeLists.txt pyproject.toml
+CPP_FILES := $(filter %.cpp %.hpp,$(call FILES_IN,include src python tests examples benchmarks))
+
+.PHONY: demo test bench format build-packages test-packages lint test-cpp test-python test-install
+.NOTPARALLEL:
+
+demo: build-packages build/installed
+	$(BIN)/millpond demo
+
+test: test-packages lint test-cpp test-install test-python
+
+bench: build-packages build/installed build/group-bench
+	$(BIN)/python benchmarks/against_peers.py
+
+build-packages:
+	@tools/need-packages $(BUILD_PACKAGES)
+
+test-packages:
+	@tools/need-packages $(TEST_PACKAGES)
+
+build/venv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet 'pip>=25.1'
+	mkdir -p build && touch $@
+
+build/group-%: build/venv pyproject.toml
+	$(BIN)/pip install --quiet --group $*
+	touch $@
+
+# The tests run against the wheel, as users would have it.
+build/installed: build/venv $(SOURCES)
+	@echo "Compiling Millpond; this takes a minute or two."
+	rm -rf dist
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist .
+	$(BIN)/pip install --quiet --force-reinstall --no-deps dist/*.whl
+	$(BIN)/pip install --quiet dist/*.whl
+	touch $@
+
+format: test-packages build/group-test
+	clang-format-22 -i $(CPP_FILES)
+	$(BIN)/ruff check --fix --select I --quiet
+	$(BIN)/ruff format
+
+# Unity builds let clang-tidy parse the shared headers once for many files.
+CONFIGURE = cmake -S . -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON \
+  -DCMAKE_UNITY_BUILD_BATCH_SIZE=24 -DCMAKE_COMPILE_WARNING_AS_ERROR=ON \
+  -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+
+lint: build/installed build/group-test
+	@clang-format-22 --dry-run --Werror $(CPP_FILES)
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+	$(CONFIGURE) -B build/lint-cpp -DMILLPOND_BUILD_TESTS=ON
+	$(CONFIGURE) -B build/lint-python -DMILLPOND_BUILD_PYTHON=ON -DPython_EXECUTABLE=$(BIN)/python
+	$(TIDY) -p build/lint-cpp
+	$(TIDY) -p build/lint-python 'python/bindings/CMakeFiles'
+
+TIDY = run-clang-tidy-22 -quiet -j $(JOBS) -config-file .clang-tidy \
+  -removed-arg=-fschedule-insns -removed-arg=-fsched-pressure -extra-arg=-Wno-error
+
+test-cpp:
+	$(CONFIGURE) -B build/release -DMILLPOND_BUILD_TESTS=ON
+	cmake --build build/release -j $(JOBS)
+	ctest --test-dir build/release -j $(JOBS) --output-on-failure
+
+test-install: build/installed
+	cmake --install build/release --prefix build/prefix >/dev/null
+	cmake -S tests/consumer -B build/consumer -G Ninja -DCMAKE_PREFIX_PATH=$(CURDIR)/build/prefix
+	cmake --build build/consumer
+	tests/install/check $(BIN) $(CURDIR)/build/consumer/consumer
+
+test-python: build/installed build/group-test
+	$(BIN)/pytest -n $(JOBS) --doctest-modules --pyargs millpond tests/python

@@ -1,0 +1,14 @@
+#pragma once
+
+// The whole library.
+
+#include "millpond/base/errors.hpp"
+#include "millpond/base/execution.hpp"
+#include "millpond/base/limits.hpp"
+#include "millpond/parts/activation.hpp"
+#include "millpond/parts/esn.hpp"
+#include "millpond/parts/measures.hpp"
+#include "millpond/parts/readout.hpp"
+#include "millpond/parts/systems.hpp"
+#include "millpond/tasks/forecaster.hpp"
+#include "millpond/tasks/model_file.hpp"

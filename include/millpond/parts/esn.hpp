@@ -1,0 +1,93 @@
+#pragma once
+
+#include <optional>
+
+#include "millpond/base/random.hpp"
+#include "millpond/base/sparse.hpp"
+#include "millpond/parts/activation.hpp"
+#include "millpond/parts/reservoir.hpp"
+
+namespace millpond {
+
+/// One number for all, or one for each.
+struct OneOrEach : Vector {
+  OneOrEach(double all) : Vector{all} {}
+  OneOrEach(std::initializer_list<double> each) : Vector(each) {}
+  OneOrEach(Vector each) : Vector(std::move(each)) {}
+  double of(Index item) const { return (*this)[size() == 1 ? 0 : item]; }
+};
+
+/// The recurrent connections, before they are scaled to the spectral radius.
+enum class Topology {
+  /// `degree` random sources for each unit; weights U(−1, 1). Eight neighbouring units read
+  /// neighbouring sources, which one vector instruction can fetch.
+  random,
+  erdos_renyi,  ///< Each pair independently, with probability degree / units; weights U(−1, 1).
+  binary,       ///< The same pairs as erdos_renyi, with every weight 1.
+  dense,        ///< Every pair; weights U(−1, 1).
+  ring,         ///< Each unit feeds the next, and the last feeds the first.
+  cycle_jumps,  ///< A ring, with two-way links of half its weight between every `jump`-th unit.
+  delay_line,   ///< An open ring. Its radius is 0, so `spectral_radius` sets the link weight.
+  orthogonal,   ///< A dense, uniformly random orthogonal matrix.
+  small_world,  ///< Links from the `degree` nearest on a ring, each moved with chance `rewiring`.
+};
+
+enum class InputLayout {
+  dense,  ///< Every unit sees every input.
+  block,  ///< Each unit sees one input, in near-equal blocks of units.
+};
+
+struct EsnOptions {
+  Index units = 300;
+  Activation activation = "tanh";
+  /// Empty leaves the recurrent weights as drawn or supplied.
+  std::optional<double> spectral_radius = 0.6;
+  /// In (0, 1]; one for all units, or one for each.
+  OneOrEach leak_rate = 1.0;
+  double degree = 6;
+  /// Multiplies the input weights, which are U(−1, 1); one for all inputs, or one for each.
+  OneOrEach input_scaling = 0.3;
+  /// Multiplies the bias, which is U(−1, 1).
+  double bias_scaling = 1.0;
+  Topology topology = Topology::random;
+  InputLayout input_layout = InputLayout::dense;
+  Index jump = 8;
+  double rewiring = 0.1;
+  Seed seed = 0;
+
+  // Each of these replaces a random draw. The radius and the scalings still apply to it.
+  std::optional<SparseMatrix> recurrent_weights = {};
+  std::optional<Matrix> input_weights = {};  ///< (units, inputs)
+  std::optional<Vector> bias_weights = {};
+};
+
+struct EsnWeights {
+  SparseMatrix recurrent;
+  Matrix input;  ///< (units, inputs)
+  Vector bias;
+};
+
+/// The leaky echo state network: r ← (1 − a) r + a f(A r + W_in u + b). Its features and its state
+/// are r; with rrelu, the state also ends with the number of steps taken.
+class Esn final : public Reservoir {
+ public:
+  explicit Esn(EsnOptions options = {});
+  /// Uses the weights exactly as given.
+  static Esn from_weights(EsnWeights weights, Activation activation = "tanh",
+                          OneOrEach leak_rate = 1.0);
+
+  const EsnOptions& options() const { return options_; }
+  /// Throws NumericalFailure if the connections drawn cannot be scaled to the radius.
+  EsnWeights weights(Index inputs) const;
+  Value settings() const override;
+
+ private:
+  NetworkPtr build_network(Index inputs, const TrainingInputs& training) const override;
+
+  EsnOptions options_;
+};
+
+class Fields;
+void list_fields(EsnOptions& options, Fields& fields);
+
+}  // namespace millpond

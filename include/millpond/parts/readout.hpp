@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "millpond/base/matrix.hpp"
+#include "millpond/base/value.hpp"
+
+namespace millpond {
+
+enum class Solver {
+  /// As accurate as a QR or SVD solve at any ridge, 0 included.
+  stable,
+  /// The normal equations by pivoted LU, as the activation study had them. Loses half the digits.
+  normal,
+};
+
+struct ReadoutOptions {
+  /// The λ of ‖XW + b − Y‖² + λ‖W‖², not divided by the number of rows. Empty chooses it on the
+  /// last fifth of the rows, then fits them all.
+  std::optional<double> ridge = {};
+  /// Fit b, which is never penalised.
+  bool intercept = true;
+  Solver solver = Solver::stable;
+};
+
+/// A linear map from features to outputs: Y = XW + b.
+class Readout {
+ public:
+  Readout() = default;
+  /// `weights_by_output` is Wᵀ.
+  Readout(Matrix weights_by_output, Vector intercept, double ridge);
+
+  Index features() const { return by_output_.cols(); }
+  Index outputs() const { return by_output_.rows(); }
+  /// (features, outputs)
+  Matrix weights() const { return transposed(by_output_); }
+  const Vector& intercept() const { return intercept_; }
+  /// The ridge that it was fitted with.
+  double ridge() const { return ridge_; }
+
+  Matrix predict(ConstView states) const;
+  /// One row, with no allocation and nothing checked.
+  void apply(std::span<const double> features, std::span<double> outputs) const;
+
+  static constexpr std::string_view kind = "readout";
+  Value store() const;
+  static Readout restore(const Value& stored);
+
+ private:
+  Matrix by_output_;
+  Vector intercept_;
+  double ridge_ = 0;
+};
+
+/// Ridge regression. Rows with a NaN among their targets are left out. Where features repeat or
+/// are constant, the weights are those of least norm. Working memory stays under 256 MB or eight
+/// times features² doubles, whichever is more.
+Readout fit_readout(ConstView states, ConstView targets, const ReadoutOptions& options = {});
+
+class Fields;
+void list_fields(ReadoutOptions& options, Fields& fields);
+
+}  // namespace millpond

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "millpond/base/matrix.hpp"
+#include "millpond/base/value.hpp"
+
+namespace millpond {
+
+/// The weights of a reservoir, for one number of inputs. It never changes, so threads may share it.
+/// Its running state is a separate array of numbers that starts at zero; Stream keeps one for you.
+class Network {
+ public:
+  struct Sizes {
+    Index inputs;
+    Index features;
+    Index state;
+    Index scratch;
+  };
+
+  virtual ~Network() = default;
+  virtual Sizes sizes() const = 0;
+
+  /// Takes one step for each row of `inputs`, and writes what it has then seen to the same row of
+  /// `features`. The sizes are trusted. It allocates nothing, and gives the same bits however the
+  /// rows are divided among calls. `scratch` starts as zeros, and only this network writes to it.
+  virtual void advance(ConstView inputs, std::span<double> state, std::span<double> scratch,
+                       View features) const = 0;
+
+  /// The weights as data, for `restore_network`.
+  virtual Value store() const = 0;
+};
+
+using NetworkPtr = std::shared_ptr<const Network>;
+
+/// Supplies the sequences that a task is about to be trained on. Only a reservoir that adapts to
+/// its input calls it.
+using TrainingInputs = std::function<std::vector<Matrix>()>;
+
+/// A description of something that turns inputs into features. Every task takes any reservoir.
+class Reservoir {
+ public:
+  virtual ~Reservoir() = default;
+
+  /// The weights: a pure function of the description, the number of inputs and the training inputs.
+  NetworkPtr build(Index inputs, const TrainingInputs& training = {}) const;
+
+  /// The whole description, with its "kind", for `make_reservoir`.
+  virtual Value settings() const = 0;
+
+  /// Row t of the result has seen row t of `inputs`. Starts from zero unless given a state.
+  Matrix run(ConstView inputs, std::span<const double> state = {}) const;
+
+ private:
+  virtual NetworkPtr build_network(Index inputs, const TrainingInputs& training) const = 0;
+};
+
+using ReservoirPtr = std::shared_ptr<const Reservoir>;
+
+/// The reservoir that `settings` describes. "kind" defaults to "esn".
+ReservoirPtr make_reservoir(const Value& settings);
+NetworkPtr restore_network(const Value& stored);
+
+/// A network with a running state. A copy carries on by itself.
+class Stream {
+ public:
+  explicit Stream(NetworkPtr network);
+
+  /// Takes one step without allocating. The result is valid until the next call.
+  std::span<const double> step(std::span<const double> input);
+  /// Takes a step for each row. Throws at a NaN or infinity in `inputs`, before any step.
+  Matrix run(ConstView inputs);
+  /// As `run`, into the caller's memory and with nothing checked.
+  void advance(ConstView inputs, View features) {
+    network_->advance(inputs, state_, scratch_, features);
+  }
+
+  const Vector& state() const { return state_; }
+  void set_state(std::span<const double> state);
+  void reset();
+  const NetworkPtr& network() const { return network_; }
+
+  static constexpr std::string_view kind = "stream";
+  Value store() const;
+  static Stream restore(const Value& stored);
+
+ private:
+  NetworkPtr network_;
+  Vector state_;
+  Matrix scratch_;  // aligned for vector instructions, as a Vector is not
+  Vector features_;
+};
+
+}  // namespace millpond

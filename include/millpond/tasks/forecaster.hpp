@@ -1,0 +1,91 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "millpond/base/random.hpp"
+#include "millpond/parts/readout.hpp"
+#include "millpond/parts/reservoir.hpp"
+
+namespace millpond {
+
+struct ForecasterOptions {
+  /// Empty chooses the ridge whose closed-loop forecasts hold longest on the last fifth of the
+  /// training data, then fits all of it.
+  std::optional<double> ridge = {};
+  /// Steps at the start of each series that drive the reservoir but stay out of the fit. Empty
+  /// takes a tenth of the series, up to 200.
+  std::optional<Index> warmup = {};
+  /// The deviation of Gaussian noise added to the scaled inputs during training.
+  double noise = 0;
+  /// Give each column mean 0 and deviation 1 inside the model.
+  bool standardise = true;
+  /// Let the readout see the inputs, and the squares of the reservoir's features, as well.
+  bool include_inputs = false;
+  bool include_squares = false;
+  bool intercept = true;
+  Solver solver = Solver::stable;
+  /// Of the training noise.
+  Seed seed = 0;
+
+  /// Columns whose future is known. They are read at the step being forecast, and not forecast.
+  std::vector<Index> drivers = {};
+  /// Columns that are forecast but never read, so they may be absent from a history.
+  std::vector<Index> inferred = {};
+  /// Take NaN as a missing value: the state advances, and the row stays out of the fit.
+  bool fill_gaps = false;
+};
+
+struct ForecastFrom {
+  /// The series to continue, with the training columns. Empty continues the training series.
+  std::optional<ConstView> history = {};
+  /// The driver columns, with a row for each step of the forecast.
+  std::optional<ConstView> drivers = {};
+};
+
+namespace forecasting {
+struct Member;
+}
+
+/// Learns to predict the next row of a series, and forecasts by feeding its predictions back.
+/// Threads may share a fitted model. Copies are cheap and independent.
+class Forecaster {
+ public:
+  explicit Forecaster(const Reservoir& reservoir, const ForecasterOptions& options = {});
+
+  Forecaster& fit(ConstView series);
+  /// Several series of one process. The last is the one that `forecast` continues.
+  Forecaster& fit(std::span<const ConstView> series);
+
+  /// Row 0 is the step after the last row of the history. The columns are the training columns
+  /// less the drivers. Throws Diverged if the forecast blows up.
+  Matrix forecast(Index steps, const ForecastFrom& from = {}) const;
+
+  /// An unfitted copy with some options changed, by name.
+  Forecaster with(const Value& changes) const;
+
+  bool is_fitted() const;
+  const Reservoir& reservoir() const;
+  const ForecasterOptions& options() const;
+  /// It maps the features to the next row, in the model's scaled units.
+  const Readout& readout() const;
+  /// The number of training columns.
+  Index channels() const;
+
+  static constexpr std::string_view kind = "forecaster";
+  Value store() const;
+  static Forecaster restore(const Value& stored);
+
+ private:
+  Forecaster() = default;
+  const forecasting::Member& fitted_first() const;
+
+  std::vector<std::shared_ptr<const forecasting::Member>> members_;
+};
+
+class Fields;
+void list_fields(ForecasterOptions& options, Fields& fields);
+
+}  // namespace millpond

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/function.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include "base/fields.hpp"
+#include "millpond/millpond.hpp"
+
+// The module `millpond._core` is private. The Python package gives it float64 arrays of the right
+// number of dimensions and settings as plain data, and holds the signatures that users see.
+
+namespace millpond::python {
+
+namespace nb = nanobind;
+
+using Array = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+
+Value to_value(nb::handle object, int depth = 0);
+nb::object to_python(const Value& value);
+nb::object to_numpy(Matrix matrix);
+
+/// For the length of a call: releases the GIL, and stops on Ctrl-C.
+class Computation {
+ public:
+  Computation();
+
+ private:
+  nb::gil_scoped_release release_;
+  Interruptible watch_;
+};
+using Computing = nb::call_guard<Computation>;
+
+/// Lets the class be stored in, and restored from, a ModelFile.
+template <class Model>
+nb::class_<Model> model_class(nb::module_& module, const char* name) {
+  return nb::class_<Model>(module, name)
+      .def_static(
+          "from_file", [](const ModelFile& file) { return file.as<Model>(); }, Computing())
+      .def("to_file",
+           [](const Model& model, Value notes) { return ModelFile::of(model, std::move(notes)); });
+}
+
+void bind_activation(nb::module_& module);
+void bind_reservoir(nb::module_& module);
+void bind_readout(nb::module_& module);
+void bind_measures(nb::module_& module);
+void bind_systems(nb::module_& module);
+void bind_model_file(nb::module_& module);
+void bind_forecaster(nb::module_& module);
+
+}  // namespace millpond::python
+
+// NOLINTBEGIN(readability-identifier-naming, bugprone-exception-escape): nanobind sets the form
+namespace nanobind::detail {
+
+template <>
+struct type_caster<millpond::ConstView> {
+  NB_TYPE_CASTER(millpond::ConstView, const_name("numpy.ndarray"))
+
+  // No conversions: a view in a list would outlive its converted copy.
+  bool from_python(handle source, uint8_t, cleanup_list* cleanup) noexcept {
+    if (!array.from_python(source, 0, cleanup)) return false;
+    value = {array.value.data(), static_cast<millpond::Index>(array.value.shape(0)),
+             static_cast<millpond::Index>(array.value.shape(1))};
+    return true;
+  }
+
+  make_caster<millpond::python::Array> array;
+};
+
+template <>
+struct type_caster<millpond::Matrix> {
+  NB_TYPE_CASTER(millpond::Matrix, const_name("numpy.ndarray"))
+
+  static handle from_cpp(millpond::Matrix matrix, rv_policy, cleanup_list*) {
+    return millpond::python::to_numpy(std::move(matrix)).release();
+  }
+};
+
+template <>
+struct type_caster<millpond::Value> {
+  NB_TYPE_CASTER(millpond::Value, const_name("object"))
+
+  bool from_python(handle source, uint8_t, cleanup_list*) noexcept {
+    try {
+      value = millpond::python::to_value(source);
+      return true;
+    } catch (const std::exception&) {
+      return false;
+    }
+  }
+  static handle from_cpp(const millpond::Value& source, rv_policy, cleanup_list*) {
+    return millpond::python::to_python(source).release();
+  }
+};
+
+}  // namespace nanobind::detail
+// NOLINTEND(readability-identifier-naming, bugprone-exception-escape)

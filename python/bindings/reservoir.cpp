@@ -1,0 +1,35 @@
+#include "common.hpp"
+
+namespace millpond::python {
+
+void bind_reservoir(nb::module_& module) {
+  module.def("reservoir_settings",
+             [](const Value& settings) { return make_reservoir(settings)->settings(); });
+  module.def(
+      "esn_weights",
+      [](const Value& settings, const Value& inputs) -> Value {
+        const Esn esn(read_options<EsnOptions>(settings.without("kind")));
+        const EsnWeights weights = esn.weights(inputs.integer("inputs"));
+        return {{"recurrent", weights.recurrent.to_value()},
+                {"input", weights.input},
+                {"bias", weights.bias}};
+      },
+      Computing());
+
+  model_class<Stream>(module, "Stream")
+      .def_static(
+          "build",
+          [](const Value& settings, const Value& inputs) {
+            return Stream(make_reservoir(settings)->build(inputs.integer("inputs")));
+          },
+          Computing())
+      .def("copy", [](const Stream& stream) { return stream; })
+      .def("step", [](Stream& stream,
+                      ConstView input) { return Matrix(as_row(stream.step(input.row(0)))); })
+      .def("run", &Stream::run, Computing())
+      .def("state", [](const Stream& stream) { return Matrix(as_row(stream.state())); })
+      .def("set_state", [](Stream& stream, ConstView state) { stream.set_state(state.row(0)); })
+      .def("reset", &Stream::reset);
+}
+
+}  // namespace millpond::python

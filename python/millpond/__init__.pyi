@@ -1,0 +1,14 @@
+from . import measures as measures
+from . import plot as plot
+from . import systems as systems
+from ._activation import Activation as Activation
+from ._errors import Diverged as Diverged
+from ._esn import ESN as ESN
+from ._forecaster import Forecaster as Forecaster
+from ._loading import load as load
+from ._readout import Readout as Readout
+from ._readout import fit_readout as fit_readout
+from ._reservoir import Reservoir as Reservoir
+from ._reservoir import Stream as Stream
+from ._tables.reader import read_table as read_table
+from ._version import __version__ as __version__

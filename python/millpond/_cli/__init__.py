@@ -1,0 +1,59 @@
+"""The `millpond` command. Heavy imports wait until a command runs, so that help is quick."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from .._errors import Diverged
+from . import demo, forecast, generate
+from .terminal import report
+
+app = typer.Typer(
+    help="Forecast, classify and study time series with reservoir computing.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in (demo.demo, generate.generate, forecast.forecast):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from .._version import __version__
+
+        print(f"millpond {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    """Bad input exits with 2 and a message. A forecast that blows up exits with 1."""
+    try:
+        app(prog_name="millpond")
+    except Diverged as error:
+        report(f"error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        named = error.filename is not None
+        report(
+            f"error: {os.fsdecode(error.filename)}: {error.strerror}"
+            if named
+            else f"error: {error}"
+        )
+        sys.exit(2)
+    except (ValueError, TypeError, MemoryError) as error:
+        report(f"error: {str(error) or 'out of memory'}")
+        sys.exit(2)

@@ -1,0 +1,53 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from .arguments import Seed, require_writable
+
+_TRAINING_STEPS = 5000
+_FORECAST_STEPS = 2200
+
+
+def demo(
+    plot: Annotated[Path, Option(help="Where to write the picture.")] = Path("millpond-demo.png"),
+    seed: Seed = 0,
+) -> None:
+    """Learn the Lorenz system, print how far the forecast holds, and draw it."""
+    import numpy as np
+    import pandas as pd
+
+    from .. import measures, systems
+    from .._errors import Diverged
+    from .._forecaster import Forecaster
+    from ..plot import _style, forecast
+
+    require_writable([plot], [])
+    _style.picture_format(plot)
+    series = systems.lorenz(_TRAINING_STEPS + _FORECAST_STEPS, seed=seed)
+    training, truth = series[:_TRAINING_STEPS], series[_TRAINING_STEPS:]
+    model = Forecaster().fit(training)
+    try:
+        predicted = model.forecast(_FORECAST_STEPS)
+    except Diverged as error:
+        predicted, truth = error.partial, truth[: error.step]
+    horizon = measures.forecast_horizon(predicted, truth)
+    print(f"Trained {model.reservoir!r} on {_TRAINING_STEPS} steps of the Lorenz system.")
+    print(f"Forecast horizon: {horizon:.1f} Lyapunov times")
+
+    times = (np.arange(len(series)) - _TRAINING_STEPS + 1) * 0.02 * 0.906
+
+    def labelled(rows: object, first: int, count: int) -> object:
+        index = pd.Index(times[first : first + count], name="Lyapunov times")
+        return pd.DataFrame(rows, index=index, columns=["x", "y", "z"])
+
+    figure = forecast(
+        labelled(training, 0, _TRAINING_STEPS),
+        labelled(predicted, _TRAINING_STEPS, len(predicted)),
+        truth=truth,
+        title=f"The Lorenz forecast holds for {horizon:.1f} Lyapunov times",
+    )
+    for panel in figure.axes:
+        panel.axvline(horizon, color=_style.DARK, linestyle=":")
+    _style.save(figure, plot)
+    print(f"Wrote {plot}")

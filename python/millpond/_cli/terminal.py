@@ -1,0 +1,53 @@
+"""Reports and progress, on standard error."""
+
+import contextlib
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+
+
+def report(text: str = "") -> None:
+    """Prints plain text. Control characters from a user's file are shown, not obeyed."""
+    print(
+        re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text),
+        file=sys.stderr,
+    )
+
+
+def table_text(rows: Sequence[Sequence[object]]) -> str:
+    """Aligned columns: the first to the left, the rest to the right."""
+    cells = [
+        [f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows
+    ]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join(
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in cells
+    )
+
+
+@contextlib.contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
+    """A callback that draws a bar with the time left, if standard error is a terminal."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import console, progress
+
+    columns = (
+        progress.TextColumn(label, markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        "left",
+    )
+    with progress.Progress(
+        *columns, console=console.Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(label, total=None)
+
+        def show(done: int, total: int) -> None:
+            if bar.tasks[0].total != total:  # work found already done says nothing of the pace
+                bar.reset(task, total=total, completed=done)
+            bar.update(task, completed=done)
+
+        yield show

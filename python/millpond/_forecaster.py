@@ -1,0 +1,165 @@
+from collections.abc import Sequence
+from typing import Any, Literal, Self
+
+from . import _core
+from ._convert import Array, as_matrix, is_pandas, plain, several
+from ._esn import ESN
+from ._labels import Column, Labels, match_columns, split_labels
+from ._options import suggesting
+from ._readout import Readout, Ridge, Solver
+from ._reservoir import Reservoir, require_reservoir
+from ._storage import Storable
+
+
+class Forecaster(Storable):
+    """Learns to predict the next row of a series, and forecasts by feeding predictions back.
+
+    It fits one reservoir with the settings given; `millpond.tune` searches for good ones. Arrays
+    give (steps, columns) arrays. DataFrames and Series come back with their names and a continued
+    index. Threads may share a fitted model.
+
+    Args:
+        reservoir: Any reservoir; by default `ESN()`.
+        ridge: "auto" chooses the ridge whose forecasts hold longest on the last fifth of the
+            training data, then fits all of it.
+        warmup: Steps at the start of each series that stay out of the fit. "auto" takes a tenth
+            of the series, up to 200.
+        noise: The deviation of Gaussian noise added to the scaled inputs during training.
+        standardise: Give each column mean 0 and deviation 1 inside the model.
+        include_inputs, include_squares: Let the readout also see the inputs, or the squares of
+            the reservoir's features.
+        intercept, solver: As in `fit_readout`.
+        seed: Of the training noise.
+        drivers: Columns, by name or number, whose future is known. They are read at the step
+            being forecast, and not forecast.
+        inferred: Columns that are forecast but never read, so a history may lack them.
+        fill_gaps: Take NaN and absent dates as missing values: the state advances, and those
+            rows stay out of the fit.
+
+    >>> import millpond as mp
+    >>> series = mp.systems.lorenz(3100)
+    >>> model = mp.Forecaster(mp.ESN(units=200)).fit(series[:3000])
+    >>> bool(abs(model.forecast(100) - series[3000:]).max() < 0.1)
+    True
+    """
+
+    _core_class = _core.Forecaster
+
+    @suggesting
+    def __init__(
+        self,
+        reservoir: Reservoir | None = None,
+        ridge: Ridge = "auto",
+        *,
+        warmup: int | Literal["auto"] = "auto",
+        noise: float = 0.0,
+        standardise: bool = True,
+        include_inputs: bool = False,
+        include_squares: bool = False,
+        intercept: bool = True,
+        solver: Solver = "stable",
+        seed: int = 0,
+        drivers: Sequence[Column] = (),
+        inferred: Sequence[Column] = (),
+        fill_gaps: bool = False,
+    ) -> None:
+        settings = {k: v for k, v in locals().items() if k not in ("self", "reservoir")}
+        reservoir = ESN() if reservoir is None else reservoir
+        require_reservoir(reservoir)
+        # Names can only become column numbers at `fit`.
+        self._roles = {role: plain(settings.pop(role), role) for role in ("drivers", "inferred")}
+        self._core = _core.Forecaster.create(plain(reservoir), plain(settings))
+        self._labels = Labels()
+
+    def fit(self, series: Any) -> Self:
+        """Fit one (time, channels) series, or a list of series of one process.
+
+        `forecast` then continues the last of them.
+        """
+        arrays, labels = training_arrays(series, self.settings["fill_gaps"])
+        roles = {role: labels.positions(role, columns) for role, columns in self._roles.items()}
+        self._core, self._labels = self._core.fitted_to(arrays, roles), labels
+        return self
+
+    def forecast(self, steps: int, history: Any = None, *, drivers: Any = None) -> Any:
+        """The next `steps` rows, less any driver columns. The model is left unchanged.
+
+        Args:
+            history: The series to continue; by default the training series. Give it at least as
+                many rows as the warm-up, so that the reservoir can forget its start.
+            drivers: The driver columns, with a row for each step.
+
+        Raises:
+            Diverged: The forecast blew up.
+        """
+        rows, labels = self._history(history)
+        return self._output_labels(labels).after(
+            self._core.forecast(plain(steps, "steps"), rows, self._drivers(drivers))
+        )
+
+    @property
+    def reservoir(self) -> Reservoir:
+        return Reservoir._from_value(self._core.reservoir())
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The other arguments that it was made with."""
+        return dict(self._core.settings())
+
+    @property
+    def readout(self) -> Readout:
+        """The fitted map from features to the next row, in the model's scaled units."""
+        return Readout._wrap(self._core.readout())
+
+    @property
+    def columns(self) -> list[Any] | None:
+        """The names of the training columns, if they had any."""
+        return self._labels.columns
+
+    def _history(self, history: Any) -> tuple[Array | None, Labels]:
+        if history is None:
+            return None, self._labels
+        settings = self.settings
+        return split_labels(
+            "history", history, settings["fill_gaps"], self._labels, settings["inferred"]
+        )
+
+    def _drivers(self, drivers: Any) -> Array | None:
+        if drivers is None:
+            return None
+        names = self._labels.only(self.settings["drivers"]).columns
+        if is_pandas(drivers) and drivers.ndim == 2 and names:
+            drivers = match_columns("drivers", drivers, names)
+        return as_matrix("drivers", drivers)
+
+    def _output_labels(self, labels: Labels) -> Labels:
+        channels, drivers = self._core.channels(), self.settings["drivers"]
+        if labels.columns is not None and len(labels.columns) != channels:
+            return labels  # the compiled module refuses this history
+        return labels.only([c for c in range(channels) if c not in drivers])
+
+    def _to_file(self) -> Any:
+        return self._core.to_file(plain(self._labels.to_notes() | {"roles": self._roles}))
+
+    @classmethod
+    def _from_file(cls, file: Any) -> Self:
+        model = super()._from_file(file)
+        model._labels = Labels.from_notes(file.notes)
+        model._roles = (file.notes or {}).get("roles") or {
+            role: model.settings[role] for role in ("drivers", "inferred")
+        }
+        return model
+
+    def __repr__(self) -> str:
+        defaults = Forecaster().settings
+        changed = "".join(f", {k}={v!r}" for k, v in self.settings.items() if v != defaults[k])
+        return f"Forecaster({self.reservoir!r}{changed})"
+
+
+def training_arrays(series: Any, fill_gaps: bool) -> tuple[list[Array], Labels]:
+    """One series or several, with columns matched by name, and the labels of the last."""
+    arrays, labels = [], Labels()
+    for item in several("series", series) or [series]:
+        rows, labels = split_labels("series", item, fill_gaps, labels)
+        arrays.append(rows)
+    return arrays, labels

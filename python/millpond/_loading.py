@@ -1,0 +1,28 @@
+import os
+from typing import Any
+
+from . import _core
+from ._forecaster import Forecaster
+from ._readout import Readout
+from ._reservoir import Stream
+from ._storage import Storable
+
+_KINDS: dict[str, type[Storable]] = {
+    "forecaster": Forecaster,
+    "readout": Readout,
+    "stream": Stream,
+}
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """Read whatever was saved from Python, C++ or the command. The file holds no code.
+
+    Raises:
+        ValueError: The file is damaged, is not a model, or is from a later release.
+    """
+    file = _core.ModelFile.read(path)
+    _core.find_name("kind of model", file.kind, list(_KINDS))
+    try:
+        return _KINDS[file.kind]._from_file(file)
+    except (TypeError, LookupError, AttributeError) as error:
+        raise ValueError(f"{path} is damaged: its notes cannot be read ({error})") from None

@@ -1,0 +1,22 @@
+"""Tables out: UTF-8, commas, decimal points, ISO dates, and numbers that read back exactly."""
+
+from typing import Any
+
+import pandas as pd
+
+
+def as_text_cell(name: object) -> str:
+    """Keeps a spreadsheet from running a name as a formula."""
+    text = str(name)
+    return "'" + text if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+
+
+def to_csv(frame: Any) -> bytes:
+    """The index is written only if it has a name."""
+    has_time = frame.index.name is not None
+    frame = frame.rename(columns=as_text_cell)
+    if has_time:
+        frame = frame.rename_axis(as_text_cell(frame.index.name))
+    if isinstance(frame.index, pd.DatetimeIndex) and not frame.index.is_normalized:
+        frame = frame.set_axis(frame.index.map(pd.Timestamp.isoformat))
+    return str(frame.to_csv(index=has_time, lineterminator="\n")).encode()

@@ -1,0 +1,62 @@
+import functools
+import io
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, ParamSpec
+
+import matplotlib
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.figure import Figure
+
+from .. import _core
+
+DARK, ACCENT, SECOND, FAINT = "#33404d", "#d95f02", "#1b78b5", "#9aa5af"
+
+_STYLE: Any = {
+    "text.parse_math": False,  # users' names stay text, whatever dollar signs they hold
+    "text.usetex": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 11,
+    "axes.prop_cycle": f"cycler(color={[SECOND, ACCENT, '#1b9e77', '#7570b3', '#e7298a', '#a6761d', DARK]})",
+    "font.size": 9.5,
+    "legend.frameon": False,
+    "lines.linewidth": 1.3,
+}
+
+Arguments = ParamSpec("Arguments")
+
+
+def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
+    """Draws in the package's style, leaving the user's own settings as they were."""
+
+    @functools.wraps(draw)
+    def in_style(*arguments: Any, **keywords: Any) -> Figure:
+        with matplotlib.rc_context(_STYLE):
+            return draw(*arguments, **keywords)
+
+    return in_style
+
+
+def panels(rows: int, columns: int, size: tuple[float, float], **shared: Any) -> tuple[Figure, Any]:
+    """A figure that needs no display, and its axes as a flat array."""
+    figure = Figure(figsize=size, layout="constrained", dpi=130)
+    return figure, figure.subplots(rows, columns, squeeze=False, **shared).ravel()
+
+
+def picture_format(path: str | os.PathLike[str]) -> str:
+    suffix = Path(path).suffix.lstrip(".").lower() or "png"
+    _core.find_name(
+        "picture format",
+        suffix,
+        [f for f in FigureCanvasBase.get_supported_filetypes() if f != "pgf"],
+    )
+    return suffix
+
+
+def save(figure: Figure, path: str | os.PathLike[str]) -> None:
+    """Replaces the file in one step."""
+    picture = io.BytesIO()
+    figure.savefig(picture, format=picture_format(path))
+    _core.write_file(path, picture.getvalue())

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <concepts>
+#include <limits>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "millpond/base/errors.hpp"
+#include "millpond/base/limits.hpp"
+#include "millpond/base/matrix.hpp"
+
+namespace millpond {
+
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
+inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+inline constexpr double epsilon = std::numeric_limits<double>::epsilon();
+
+/// A count as a real number.
+constexpr double real(std::integral auto count) { return static_cast<double>(count); }
+
+inline std::string to_text(std::string_view text) { return std::string(text); }
+std::string to_text(std::integral auto number) { return std::to_string(number); }
+/// The shortest text that reads back as the same number.
+std::string to_text(double number);
+
+template <class... Pieces>
+std::string concat(const Pieces&... pieces) {
+  std::string text;
+  ((text += to_text(pieces)), ...);
+  return text;
+}
+
+template <class... Pieces>
+[[noreturn, gnu::cold, gnu::noinline]] void refuse(const Pieces&... message) {
+  throw std::invalid_argument(concat(message...));
+}
+
+/// Throws std::invalid_argument unless `holds`. The message is only put together on failure.
+template <class... Pieces>
+void require(bool holds, const Pieces&... message) {
+  if (!holds) refuse(message...);
+}
+
+/// The values that an argument may take. NaN and infinity are in no range.
+struct Range {
+  double low = -infinity;
+  double high = infinity;
+  bool excludes_low = false;
+
+  static constexpr Range at_least(double low) { return {low, infinity}; }
+  static constexpr Range above(double low, double high = infinity) { return {low, high, true}; }
+  static constexpr Range count(Index low, Index high) { return {real(low), real(high)}; }
+
+  void check(std::string_view name, double value) const;
+  void check(std::string_view name, Index value) const { check(name, real(value)); }
+};
+
+/// The position of `name` among `known`. Otherwise throws, suggesting the nearest.
+Index find_name(std::string_view what, std::string_view name,
+                std::span<const std::string_view> known);
+
+enum class Gaps { refused, allowed };
+
+/// Throws, naming the row and column, at an infinity, or at a NaN unless gaps are allowed.
+void require_finite(std::string_view name, ConstView values, Gaps gaps = Gaps::refused);
+
+void require_shape(std::string_view name, ConstView values, Index rows, Index cols);
+void require_channels(std::string_view name, ConstView values, Index channels);
+
+bool all_finite(std::span<const double> values);
+
+}  // namespace millpond

@@ -1,0 +1,83 @@
+#include "base/files.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+
+#include "base/checks.hpp"
+
+namespace millpond {
+
+namespace fs = std::filesystem;
+
+File::File(fs::path path, int flags)
+    : path_(std::move(path)), descriptor_(open(path_.c_str(), flags | O_CLOEXEC, 0666)) {
+  check(descriptor_ >= 0);
+}
+
+File::~File() { close(descriptor_); }
+
+void File::check(bool succeeded) const {
+  if (!succeeded) throw fs::filesystem_error("", path_, {errno, std::generic_category()});
+}
+
+void File::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+    check(count >= 0 || errno == EINTR);
+    if (count > 0) bytes.remove_prefix(count);
+  }
+}
+
+std::string File::read_all() {
+  const auto require_fits = [&](Index size) {
+    require(size <= limits::file_bytes, path_.string(), " is larger than the limit of ",
+            limits::file_bytes, " bytes");
+  };
+  if (fs::is_regular_file(path_)) require_fits(static_cast<Index>(fs::file_size(path_)));
+  std::string bytes;
+  std::array<char, 1 << 16> buffer{};
+  while (const ssize_t count = read(descriptor_, buffer.data(), buffer.size())) {
+    check(count >= 0 || errno == EINTR);
+    if (count > 0) bytes.append(buffer.data(), count);
+    require_fits(std::ssize(bytes));
+  }
+  return bytes;
+}
+
+void File::truncate(Index bytes) { check(ftruncate(descriptor_, bytes) == 0); }
+
+void File::flush_to_disk() { check(fsync(descriptor_) == 0); }
+
+bool File::try_lock() {
+  // A file system without locks is no reason to refuse the work.
+  return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+std::string read_file(const fs::path& path) { return File(path, O_RDONLY).read_all(); }
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  // A pipe or a device must be written to, not replaced.
+  if (fs::exists(path) && !fs::is_regular_file(path)) return File(path, O_WRONLY).write(bytes);
+
+  static std::atomic<Index> writes = 0;
+  const fs::path target = fs::weakly_canonical(path);
+  const fs::path draft = target.parent_path() / concat(".millpond-", getpid(), "-", writes++);
+  try {
+    File file(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW);
+    if (fs::exists(target)) fs::permissions(draft, fs::status(target).permissions());
+    file.write(bytes);
+    file.flush_to_disk();
+    fs::rename(draft, target);
+  } catch (const fs::filesystem_error& error) {
+    std::error_code ignored;
+    fs::remove(draft, ignored);
+    throw fs::filesystem_error("cannot write", path, error.code());
+  }
+}
+
+}  // namespace millpond

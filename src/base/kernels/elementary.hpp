@@ -1,0 +1,150 @@
+#pragma once
+
+#include "base/kernels/batch.hpp"
+
+// Elementary functions, good to a few units in the last place. Results are kept as fractions for
+// as long as possible, so that a whole activation costs one division.
+
+namespace millpond::kernels::MILLPOND_SET {
+
+/// Adding this rounds a small number to a whole one and leaves it in the low bits.
+inline constexpr double rounder = 0x1.8p52;
+
+/// Σ coefficients[i] x^i, as two interleaved Horner chains.
+template <Size Terms>
+MILLPOND_INLINE Batch polynomial(Batch x, const double (&coefficients)[Terms]) {
+  static_assert(Terms % 2 == 0);
+  const Batch square = x * x;
+  Batch even = coefficients[Terms - 2];
+  Batch odd = coefficients[Terms - 1];
+  unrolled<Terms / 2 - 1>([&](Size i) {
+    even = mul_add(even, square, coefficients[Terms - 4 - 2 * i]);
+    odd = mul_add(odd, square, coefficients[Terms - 3 - 2 * i]);
+  });
+  return mul_add(odd, x, even);
+}
+
+/// e^x = top / bottom, from x = k ln 2 + r and the (6, 6) Padé approximant of e^r. The caller
+/// keeps x between `underflow`, where top is exactly 0, and 700.
+struct Exponential {
+  static constexpr double underflow = -709.1;
+
+  MILLPOND_INLINE explicit Exponential(Batch x) {
+    constexpr double exponent_bias = 1023;
+    constexpr double ln2_head = 0x1.62e42feep-1;  // short, so that k times it is exact
+    constexpr double ln2_tail = 0x1.a39ef35793c76p-33;
+    const Batch biased = mul_add(x, 0x1.71547652b82fep0, rounder + exponent_bias);
+    const Batch k = biased - (rounder + exponent_bias);
+    const Batch r = mul_add(k, -ln2_tail, mul_add(k, -ln2_head, x));
+    const Batch r2 = r * r;
+    power = from_bits(bits_of(biased) << 52);
+    even = mul_add(mul_add(mul_add(r2, 1.0 / 665280, 1.0 / 792), r2, 5.0 / 44), r2, 1.0);
+    odd = r * mul_add(mul_add(r2, 1.0 / 15840, 1.0 / 66), r2, 0.5);
+  }
+  MILLPOND_INLINE Batch top() const { return power * (even + odd); }
+  MILLPOND_INLINE Batch bottom() const { return even - odd; }
+  /// top − bottom, without the cancellation near x = 0.
+  MILLPOND_INLINE Batch excess() const { return mul_add(power - 1.0, even, (power + 1.0) * odd); }
+
+  Batch power, even, odd;
+};
+
+/// e^x for functions that have reached their limit, to rounding, by x = 40.
+MILLPOND_INLINE Exponential saturating_exponential(Batch x) {
+  return Exponential(clamp(x, Exponential::underflow, 40.0));
+}
+
+MILLPOND_INLINE Batch sigmoid(Batch x) {
+  const Exponential e = saturating_exponential(x);
+  return e.top() / (e.top() + e.bottom());
+}
+
+MILLPOND_INLINE Batch hyperbolic_tangent(Batch x) {
+  const Exponential e(2.0 * at_most(xsimd::abs(x), 20.0));
+  const Batch excess = e.excess();
+  return (excess / mul_add(e.bottom(), 2.0, excess)) | (x & Batch(-0.0));
+}
+
+/// ln(1 + a/b) for 0 ≤ a ≤ b, by the series of 2 artanh z.
+MILLPOND_INLINE Batch log_one_plus(Batch a, Batch b) {
+  static constexpr double series[] = {2.0 / 3,  2.0 / 5,  2.0 / 7,  2.0 / 9,  2.0 / 11,
+                                      2.0 / 13, 2.0 / 15, 2.0 / 17, 2.0 / 19, 2.0 / 21};
+  const auto halve = a > 0.4142 * b;
+  const Batch z = choose(halve, a - b, a) / mul_add(choose(halve, 3.0, 2.0), b, a);
+  const Batch z2 = z * z;
+  return mul_add(z * z2, polynomial(z2, series), 2.0 * z) +
+         choose(halve, 0x1.62e42fefa39efp-1, 0.0);
+}
+
+/// e^(−x²/2)
+MILLPOND_INLINE Batch bell(Batch x) {
+  const Exponential e(at_least(-0.5 * x * x, Exponential::underflow));
+  return e.top() / e.bottom();
+}
+
+/// Φ(−|x|) / bell(x). tools/normal_tail_coefficients.py makes the polynomial.
+MILLPOND_INLINE Batch normal_tail(Batch x) {
+  static constexpr double coefficients[] = {
+      0.7552851304157515,      -0.6078966419718921,     0.38713740074221453,
+      -0.18652185795965756,    0.060396574890938165,    -0.00754018896671571,
+      -0.0034796923674206446,  0.0016308184574118302,   0.00013334431261448766,
+      -0.00023109493363328756, -1.908259109652203e-06,  3.514467813587957e-05,
+      7.166656932237928e-07,   -5.9201482127588715e-06, -6.296856296466017e-07,
+      1.0215052506669676e-06,  2.717688394422627e-07,   -1.549103550354694e-07,
+      -8.535108764876556e-08,  1.3252768349590029e-08,  1.9572634363629615e-08,
+      1.91704657169936e-09,    -2.506409232706025e-09,  -7.21117984625581e-10};
+  const Batch a = at_most(xsimd::abs(x), 40.0);
+  const Batch inverse = 1.0 / (a + 4.0);
+  return inverse * polynomial((a - 4.0) * inverse, coefficients);
+}
+
+/// −1/first!, 1/(first + 2)!, and so on, for `first` 2 or 3.
+struct Series {
+  constexpr explicit Series(int first) {
+    double factorial = first == 2 ? -2 : -6;
+    for (double& term : terms) {
+      term = 1 / factorial;
+      factorial *= -(first + 1) * (first + 2);
+      first += 2;
+    }
+  }
+  double terms[10] = {};
+};
+
+/// The sine and cosine of x = kπ + r, by Taylor series in r.
+struct Angle {
+  static constexpr double largest = 1e5;  // keeps k times the first two parts of π exact
+
+  MILLPOND_INLINE explicit Angle(Batch angle) : x(angle) {
+    const Batch rounded = mul_add(x, 0x1.45f306dc9c883p-2, rounder);
+    const Batch k = rounded - rounder;
+    r = mul_add(k, -0x1.3198a2e037073p-68,
+                mul_add(k, -0x1.0b4611a6p-33, mul_add(k, -0x1.921fb544p1, x)));
+    sign = from_bits(bits_of(rounded) << 63);
+  }
+  MILLPOND_INLINE Batch sine() const {
+    static constexpr Series series(3);
+    const Batch value = mul_add(r * (r * r), polynomial(r * r, series.terms), r) ^ sign;
+    return is_large() ? by_lane([](double v) { return __builtin_sin(v); }) : value;
+  }
+  MILLPOND_INLINE Batch cosine() const {
+    static constexpr Series series(2);
+    const Batch value = mul_add(r * r, polynomial(r * r, series.terms), 1.0) ^ sign;
+    return is_large() ? by_lane([](double v) { return __builtin_cos(v); }) : value;
+  }
+
+  Batch x, r, sign;
+
+ private:
+  MILLPOND_INLINE bool is_large() const { return xsimd::any(xsimd::abs(x) > Batch(largest)); }
+
+  template <class Function>
+  MILLPOND_INLINE Batch by_lane(Function f) const {
+    double lanes[width];
+    store(x, lanes);
+    for (double& lane : lanes) lane = f(lane);
+    return load(lanes);
+  }
+};
+
+}  // namespace millpond::kernels::MILLPOND_SET

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+// The vector kernels. They take plain arrays and know nothing of models. per_instruction_set.cpp
+// is compiled once for each instruction set, and one table of its functions is chosen at run time.
+
+namespace millpond::kernels {
+
+using Size = std::ptrdiff_t;
+
+inline constexpr Size slice_rows = 8;
+inline constexpr Size gram_depth = 256;
+inline constexpr Size gram_padding = 24;
+inline constexpr Size piece_terms = 6;
+inline constexpr Size widest_vector = 8;
+
+/// A sparse matrix in slices of `slice_rows` rows. Slice s holds depths[s] groups of values, one
+/// for each of its rows. Exactly one of the three lists of columns is given.
+struct Slices {
+  Size count;
+  const std::int32_t* depths;
+  const double* values;
+  /// The first of the adjacent columns that each group reads. The rows are in their own order.
+  const std::int32_t* window_starts;
+  /// A column for each value. Row r is then at sorted_positions[r].
+  const std::uint16_t* narrow_columns;
+  const std::uint32_t* wide_columns;
+  const std::uint32_t* sorted_positions;
+};
+
+enum class Shape {
+  identity,
+  tanh,
+  sigmoid,
+  swish,
+  logish,
+  gelu,
+  pflu,
+  mish,
+  mishra,
+  hard_swish,
+  hard_sigmoid,
+  softplus,
+  leaky_relu,
+  selu,
+  sin,
+  rational,
+  pieces,
+};
+
+/// The function shape(clamp(x, low, high)). For Shape::pieces, `parameters` holds `piece_terms`
+/// coefficients for each of `pieces` equal parts of [low, high], in rising powers of the distance
+/// from the part's middle.
+struct Curve {
+  Shape shape;
+  double low;
+  double high;
+  const double* parameters;
+  Size pieces;
+};
+
+enum class Quantity { value, first_derivative, second_derivative, curvature };
+
+/// sums = start + W input + A x, and y = f(sums), over `size` units in whole slices.
+struct Layer {
+  Size size;
+  const double* start;  ///< May be `sums`.
+  Size inputs;
+  const double* input;
+  const double* input_weights;  ///< A row of `size` for each input.
+  Slices windows;               ///< A, if it is laid out in windows. Otherwise it is left out.
+  const double* x;
+  double* sums;
+  double* y;
+};
+
+struct Table {
+  const char* name;
+
+  /// out[i] = Σ_j matrix[i·stride + j] x[j]
+  void (*dot_rows)(const double* matrix, Size rows, Size cols, Size stride, const double* x,
+                   double* out);
+  /// out[j] = start[j] + Σ_i factors[i] matrix[i·stride + j]
+  void (*add_rows)(const double* matrix, Size rows, Size cols, Size stride, const double* factors,
+                   const double* start, double* out);
+  /// sums += A x. `sums` and `scratch` hold whole slices, and windows may overhang x.
+  void (*add_sparse_product)(const Slices& matrix, const double* x, double* sums, double* scratch);
+  /// Adds rowsᵀ rows, for at most `gram_depth` rows, to the lower triangle of `gram`: share `part`
+  /// of `parts`. `gram` is square and padded to `gram_padding`; `packed` is scratch for
+  /// `gram_depth` of its rows. Both are aligned to 64 bytes.
+  void (*add_to_gram)(const double* rows, Size count, Size cols, Size stride, double* packed,
+                      double* gram, Size gram_stride, Size part, Size parts);
+
+  /// `y` may be `x`. The curvature is |f″| / (1 + f′²)^1.5.
+  void (*evaluate)(const Curve& f, Quantity quantity, const double* x, Size count, double* y);
+  void (*apply_layer)(const Curve& f, const Layer& layer);
+  /// next = (1 − rates) previous + rates next, over whole slices.
+  void (*leak)(const double* rates, const double* previous, Size count, double* next);
+
+  /// powers[k] = |Σ_i exp(√−1 (k + 1) angles[i])|², for k below `harmonics`. `scratch` holds
+  /// 2 · `widest_vector` · `harmonics` numbers.
+  void (*harmonic_powers)(const double* angles, Size count, Size harmonics, double* scratch,
+                          double* powers);
+};
+
+/// The tables that this processor can run, best first.
+std::span<const Table* const> supported();
+
+inline const Table& active() {
+  static const Table& best = *supported().front();
+  return best;
+}
+
+}  // namespace millpond::kernels

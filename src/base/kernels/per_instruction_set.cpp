@@ -1,0 +1,24 @@
+#include "base/kernels/curves.hpp"
+#include "base/kernels/harmonics.hpp"
+#include "base/kernels/layer.hpp"
+#include "base/kernels/products.hpp"
+
+// The build names the table and the namespace, and renames xsimd's namespace too, so that the
+// linker can never give one instruction set's copy of an inline function to another.
+
+namespace millpond::kernels {
+
+extern const Table MILLPOND_TABLE;
+const Table MILLPOND_TABLE{
+    .name = MILLPOND_SET_NAME,
+    .dot_rows = MILLPOND_SET::dot_rows,
+    .add_rows = MILLPOND_SET::add_rows,
+    .add_sparse_product = MILLPOND_SET::add_sparse_product,
+    .add_to_gram = MILLPOND_SET::add_to_gram,
+    .evaluate = MILLPOND_SET::by_shape<MILLPOND_SET::Evaluate>,
+    .apply_layer = MILLPOND_SET::by_shape<MILLPOND_SET::ApplyLayer>,
+    .leak = MILLPOND_SET::leak,
+    .harmonic_powers = MILLPOND_SET::harmonic_powers,
+};
+
+}  // namespace millpond::kernels

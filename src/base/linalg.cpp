@@ -1,0 +1,166 @@
+#include "base/linalg.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "base/checks.hpp"
+#include "base/lapack.hpp"
+#include "base/vector_ops.hpp"
+
+// LAPACK is column-major, so it sees the transpose of each matrix here.
+
+namespace millpond {
+namespace {
+
+/// Gives the routines, with BLAS held at one thread. That setting is process-wide, so the last
+/// concurrent user puts it back.
+class SerialLapack {
+ public:
+  SerialLapack() : routines_(lapack()) {
+    const std::scoped_lock lock(mutex);
+    if (users++ > 0 || routines_.set_threads == nullptr) return;
+    outer_threads = routines_.get_threads();
+    if (outer_threads != 1) routines_.set_threads(1);
+  }
+  ~SerialLapack() {
+    const std::scoped_lock lock(mutex);
+    if (--users == 0 && outer_threads != 1) routines_.set_threads(outer_threads);
+  }
+  SerialLapack(const SerialLapack&) = delete;
+  SerialLapack& operator=(const SerialLapack&) = delete;
+
+  const Lapack* operator->() const { return &routines_; }
+
+ private:
+  static inline std::mutex mutex;
+  static inline int users = 0;
+  static inline int outer_threads = 1;
+  const Lapack& routines_;
+};
+
+int lapack_int(Index size) {
+  require(size <= std::numeric_limits<int>::max(), "a matrix is too large for LAPACK");
+  return static_cast<int>(size);
+}
+
+/// Asks a routine for its best workspace, then runs it. Returns its `info`.
+int with_workspace(const auto& routine) {
+  int info = 0;
+  int size = -1;
+  double best = 0;
+  routine(&best, &size, &info);
+  size = lapack_int(static_cast<Index>(best));
+  Matrix work = Matrix::uninitialised(1, size);
+  routine(work.data(), &size, &info);
+  return info;
+}
+
+Eigenpair solve_eigenproblem(Matrix square, bool with_vector) {
+  const int n = lapack_int(square.rows());
+  Vector real_parts(n);
+  Vector imaginary_parts(n);
+  Matrix vectors(with_vector ? n : 1, n);
+  const SerialLapack routines;
+  const int info = with_workspace([&](double* work, const int* size, int* status) {
+    routines->dgeev("N", with_vector ? "V" : "N", &n, square.data(), &n, real_parts.data(),
+                    imaginary_parts.data(), nullptr, &n, vectors.data(), &n, work, size, status);
+  });
+  if (info != 0) throw NumericalFailure("the eigenvalues of a matrix did not converge");
+
+  // Of a conjugate pair, this keeps the first, whose vector is in its own row and the next.
+  Index top = 0;
+  const auto value = [&](Index i) { return std::complex(real_parts[i], imaginary_parts[i]); };
+  for (Index i = 1; i < n; ++i) {
+    if (std::abs(value(i)) > std::abs(value(top))) top = i;
+  }
+  Eigenpair pair{value(top), {}};
+  for (Index i = 0; with_vector && i < n; ++i) {
+    pair.row_vector.emplace_back(vectors(top, i), pair.value.imag() > 0 ? vectors(top + 1, i) : 0);
+  }
+  return pair;
+}
+
+}  // namespace
+
+bool cholesky(View matrix) {
+  const int n = lapack_int(matrix.rows);
+  const int stride = lapack_int(matrix.stride);
+  int info = 0;
+  SerialLapack()->dpotrf("U", &n, matrix.data, &stride, &info);
+  return info == 0;
+}
+
+void solve_lower(ConstView lower, View sides) {
+  Vector known(sides.rows);
+  for (Index i = 0; i < lower.rows; ++i) {
+    dot_rows(sides.slice_cols(0, i), lower.row(i).first(i), known);
+    for (Index s = 0; s < sides.rows; ++s) sides(s, i) = (sides(s, i) - known[s]) / lower(i, i);
+  }
+}
+
+void solve_lower_transposed(ConstView lower, View sides) {
+  for (Index i = lower.rows - 1; i >= 0; --i) {
+    for (Index s = 0; s < sides.rows; ++s) {
+      sides(s, i) /= lower(i, i);
+      add_scaled(-sides(s, i), lower.row(i).first(i), sides.row(s).first(i));
+    }
+  }
+}
+
+bool solve_symmetric_by_lu(View symmetric, View sides) {
+  const int n = lapack_int(symmetric.rows);
+  const int matrix_stride = lapack_int(symmetric.stride);
+  const int count = lapack_int(sides.rows);
+  const int stride = lapack_int(sides.stride);
+  std::vector<int> pivots(n);
+  int info = 0;
+  SerialLapack()->dgesv(&n, &count, symmetric.data, &matrix_stride, pivots.data(), sides.data,
+                        &stride, &info);
+  return info == 0;
+}
+
+void fold_into_qr(View lower, ConstView rows) {
+  if (rows.rows == 0) return;
+  const int m = lapack_int(rows.rows);
+  const int n = lapack_int(rows.cols);
+  const int stride = lapack_int(lower.stride);
+  const int panel = std::min(n, n < 500 ? 16 : 32);
+  const int trapezoid_rows = 0;
+  Matrix columns = transposed(rows);
+  Matrix reflectors = Matrix::uninitialised(n, panel);
+  Matrix work = Matrix::uninitialised(n, panel);
+  int info = 0;  // reports only illegal arguments
+  SerialLapack()->dtpqrt(&m, &n, &trapezoid_rows, &panel, lower.data, &stride, columns.data(), &m,
+                         reflectors.data(), &panel, work.data(), &info);
+}
+
+Svd svd(ConstView square) {
+  const int n = lapack_int(square.rows);
+  // Job "O" leaves LAPACK's U, which is our right factor, in place of the input.
+  Svd result{Matrix::uninitialised(n, n), Vector(n), Matrix(square)};
+  std::vector<int> integer_work(8 * square.rows);
+  const SerialLapack routines;
+  int info = with_workspace([&](double* work, const int* size, int* status) {
+    routines->dgesdd("O", &n, &n, result.right.data(), &n, result.values.data(), nullptr, &n,
+                     result.left.data(), &n, work, size, integer_work.data(), status);
+  });
+  if (info != 0) {  // Divide and conquer fails now and then on clustered values; QR iteration is
+                    // slower but sure.
+    copy(square, result.right);
+    info = with_workspace([&](double* work, const int* size, int* status) {
+      routines->dgesvd("O", "S", &n, &n, result.right.data(), &n, result.values.data(), nullptr, &n,
+                       result.left.data(), &n, work, size, status);
+    });
+  }
+  if (info != 0) throw NumericalFailure("the singular values of a matrix did not converge");
+  result.left = transposed(result.left);
+  return result;
+}
+
+Eigenpair dominant_eigenpair(Matrix square) { return solve_eigenproblem(std::move(square), true); }
+
+double largest_eigenvalue_modulus(Matrix square) {
+  return std::abs(solve_eigenproblem(std::move(square), false).value);
+}
+
+}  // namespace millpond

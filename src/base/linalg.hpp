@@ -1,0 +1,45 @@
+#pragma once
+
+#include <complex>
+#include <optional>
+
+#include "millpond/base/matrix.hpp"
+
+// Dense factorisations. Every matrix is row-major, and several right-hand sides are the rows of
+// one matrix. LAPACK runs on one thread, since a threaded one rounds differently.
+
+namespace millpond {
+
+/// Overwrites the lower triangle of the symmetric `matrix` with L, where matrix = L Lᵀ. Reads only
+/// that triangle. False if the matrix is not positive definite to working precision.
+bool cholesky(View matrix);
+
+/// x ← L⁻¹ x and x ← L⁻ᵀ x for each row x of `sides`, with L the lower triangle of `lower`.
+void solve_lower(ConstView lower, View sides);
+void solve_lower_transposed(ConstView lower, View sides);
+
+/// x ← A⁻¹ x for each row x of `sides`, by LU with partial pivoting. False if A is singular.
+/// Overwrites A.
+bool solve_symmetric_by_lu(View symmetric, View sides);
+
+/// Householder QR, a block of rows at a time. If `lower` is Rᵀ for the rows so far (at first,
+/// zero), it becomes Rᵀ for those and `rows` together.
+void fold_into_qr(View lower, ConstView rows);
+
+/// matrix = Σ values[i] · left.row(i)ᵀ · right.row(i), with values falling.
+struct Svd {
+  Matrix left;
+  Vector values;
+  Matrix right;
+};
+Svd svd(ConstView square);
+
+/// The eigenvalue of largest modulus, and a unit vector y with yᵀ A = λ yᵀ.
+struct Eigenpair {
+  std::complex<double> value;
+  std::vector<std::complex<double>> row_vector;
+};
+Eigenpair dominant_eigenpair(Matrix square);
+double largest_eigenvalue_modulus(Matrix square);
+
+}  // namespace millpond

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+
+#include "millpond/base/execution.hpp"
+
+namespace millpond {
+
+/// The threads that a parallel_for started here would use. It is 1 inside a parallel_for.
+Index available_threads();
+
+/// Gives the caller's Interruptible the chance to throw.
+void checkpoint();
+
+/// Calls `task(i)` for each i below `count`, starting them in order. The first exception stops the
+/// other tasks at their next checkpoint and is rethrown. Workers are made per call, so that a
+/// forked child inherits no half-alive pool.
+void parallel_for(Index count, const std::function<void(Index)>& task);
+
+/// Calls `piece(first, count)` over `total` items, `step` at a time, with checkpoints between.
+void in_pieces(Index total, Index step, const std::function<void(Index, Index)>& piece);
+
+}  // namespace millpond

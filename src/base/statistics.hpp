@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+
+#include "millpond/base/matrix.hpp"
+
+namespace millpond {
+
+/// The mean and the population deviation of a stream of numbers, by Welford's method. NaN is
+/// skipped. Equal numbers give exactly that number and exactly 0.
+class Moments {
+ public:
+  Moments() = default;
+  explicit Moments(std::span<const double> values);
+
+  void add(double value);
+  Index count() const { return count_; }
+  /// NaN if there were no numbers.
+  double mean() const;
+  double deviation() const;
+  /// Of the mean; NaN for fewer than two numbers.
+  double standard_error() const;
+
+ private:
+  Index count_ = 0;
+  long double mean_ = 0;  // the wide exponent keeps squares of 1e±200 in range
+  long double squares_ = 0;
+};
+
+std::vector<Moments> column_moments(std::span<const ConstView> series);
+inline std::vector<Moments> column_moments(ConstView series) {
+  return column_moments({&series, 1});
+}
+
+/// Interpolates linearly between the sorted values, which must not be empty.
+double quantile(Vector values, double fraction);
+
+/// Pearson's coefficient; NaN if either is constant.
+double correlation(std::span<const double> x, std::span<const double> y);
+
+}  // namespace millpond

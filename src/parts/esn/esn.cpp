@@ -1,0 +1,105 @@
+#include "millpond/parts/esn.hpp"
+
+#include "base/fields.hpp"
+#include "parts/esn/network.hpp"
+#include "parts/esn/topology.hpp"
+
+namespace millpond {
+namespace {
+
+Matrix draw_input_weights(const EsnOptions& options, Index inputs) {
+  Random random(options.seed, Purpose::input_weights);
+  Matrix weights(options.units, inputs);
+  if (options.input_layout == InputLayout::dense) {
+    for (double& weight : weights) weight = random.uniform(-1, 1);
+    return weights;
+  }
+  require(options.units >= inputs, "block input needs at least one unit for each of the ", inputs,
+          " inputs, got ", options.units, " units");
+  for (Index unit = 0; unit < options.units; ++unit) {
+    weights(unit, unit * inputs / options.units) = random.uniform(-1, 1);
+  }
+  return weights;
+}
+
+Vector draw_bias(const EsnOptions& options) {
+  Random random(options.seed, Purpose::bias);
+  Vector bias(options.units);
+  for (double& value : bias) value = random.uniform(-1, 1);
+  return bias;
+}
+
+}  // namespace
+
+void list_fields(EsnOptions& options, Fields& fields) {
+  fields("units", options.units, Range::count(1, limits::units));
+  fields("activation", options.activation);
+  fields.optional("spectral_radius", options.spectral_radius, Range::at_least(0));
+  fields("leak_rate", options.leak_rate, Range::above(0, 1));
+  fields("degree", options.degree, Range::above(0));
+  fields("input_scaling", options.input_scaling, Range::at_least(0));
+  fields("bias_scaling", options.bias_scaling, Range::at_least(0));
+  fields.choice("topology", options.topology,
+                {"random", "erdos_renyi", "binary", "dense", "ring", "cycle_jumps", "delay_line",
+                 "orthogonal", "small_world"});
+  fields.choice("input_layout", options.input_layout, {"dense", "block"});
+  fields("jump", options.jump, Range::count(2, limits::units));
+  fields("rewiring", options.rewiring, {0, 1});
+  fields("seed", options.seed);
+  fields.optional("recurrent_weights", options.recurrent_weights);
+  fields.optional("input_weights", options.input_weights);
+  fields.optional("bias_weights", options.bias_weights);
+}
+
+Esn::Esn(EsnOptions options) : options_(checked(std::move(options))) {
+  const auto require_units = [&](std::string_view name, Index size) {
+    require(size == options_.units, name, " must be for ", options_.units, " units, got ", size);
+  };
+  if (options_.leak_rate.size() > 1) require_units("leak_rate", std::ssize(options_.leak_rate));
+  if (options_.recurrent_weights) {
+    options_.recurrent_weights->check();
+    require_units("recurrent_weights", options_.recurrent_weights->size());
+  }
+  if (options_.input_weights) require_units("input_weights", options_.input_weights->rows());
+  if (options_.bias_weights) require_units("bias_weights", std::ssize(*options_.bias_weights));
+}
+
+Esn Esn::from_weights(EsnWeights weights, Activation activation, OneOrEach leak_rate) {
+  return Esn({.units = weights.recurrent.size(),
+              .activation = std::move(activation),
+              .spectral_radius = std::nullopt,
+              .leak_rate = std::move(leak_rate),
+              .input_scaling = 1.0,
+              .bias_scaling = 1.0,
+              .recurrent_weights = std::move(weights.recurrent),
+              .input_weights = std::move(weights.input),
+              .bias_weights = std::move(weights.bias)});
+}
+
+EsnWeights Esn::weights(Index inputs) const {
+  Range::count(1, limits::channels).check("inputs", inputs);
+  const Index scalings = std::ssize(options_.input_scaling);
+  require(scalings == 1 || scalings == inputs,
+          "input_scaling must be one number, or one for each of the ", inputs, " inputs, got ",
+          scalings);
+  EsnWeights weights{
+      scaled_recurrent_weights(options_),
+      options_.input_weights ? *options_.input_weights : draw_input_weights(options_, inputs),
+      options_.bias_weights ? *options_.bias_weights : draw_bias(options_)};
+  require(weights.input.cols() == inputs, "the input weights supplied are for ",
+          weights.input.cols(), " input channels, got ", inputs);
+  for (Index unit = 0; unit < options_.units; ++unit) {
+    for (Index c = 0; c < inputs; ++c) weights.input(unit, c) *= options_.input_scaling.of(c);
+    weights.bias[unit] *= options_.bias_scaling;
+  }
+  return weights;
+}
+
+Value Esn::settings() const { return Value{{"kind", "esn"}}.with(write_options(options_)); }
+
+NetworkPtr Esn::build_network(Index inputs, const TrainingInputs&) const {
+  return std::make_shared<EsnNetwork>(weights(inputs), options_.activation, options_.leak_rate,
+                                      options_.seed);
+}
+
+}  // namespace millpond

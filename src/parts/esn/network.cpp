@@ -1,0 +1,88 @@
+#include "parts/esn/network.hpp"
+
+#include <algorithm>
+
+#include "base/checks.hpp"
+#include "base/vector_ops.hpp"
+#include "parts/pacing.hpp"
+
+namespace millpond {
+
+EsnNetwork::EsnNetwork(EsnWeights weights, Activation activation, const OneOrEach& leak_rate,
+                       Seed seed)
+    : units_(weights.recurrent.size()),
+      recurrent_(std::move(weights.recurrent)),
+      product_(recurrent_),
+      input_columns_(weights.input.cols(), SparseProduct::padded_size(units_)),
+      bias_(1, input_columns_.cols()),
+      leak_rates_(1, input_columns_.cols()),
+      activation_(std::move(activation)),
+      leaks_(std::ranges::min(leak_rate) < 1),
+      draws_(activation_.is_random()),
+      curve_(activation_.curve()),
+      windows_(product_.windows()),
+      seed_(seed) {
+  copy(transposed(weights.input), input_columns_.view().slice_cols(0, units_));
+  std::ranges::copy(weights.bias, bias_.begin());
+  for (Index unit = 0; unit < units_; ++unit) leak_rates_(0, unit) = leak_rate.of(unit);
+}
+
+Network::Sizes EsnNetwork::sizes() const {
+  return {input_columns_.rows(), units_, units_ + (draws_ ? 1 : 0),
+          bias_.cols() + 2 * SparseProduct::guarded_size(units_)};
+}
+
+void EsnNetwork::advance(ConstView inputs, std::span<double> state, std::span<double> scratch,
+                         View features) const {
+  const Index padded = bias_.cols();
+  const Index guarded = SparseProduct::guarded_size(units_);
+  const auto drive = scratch.first(padded);
+  auto current = SparseProduct::inside_guards(scratch.subspan(padded, guarded));
+  auto next = SparseProduct::inside_guards(scratch.subspan(padded + guarded, guarded));
+  const bool multiplies_first = windows_.count == 0 && !recurrent_.values.empty();
+  std::ranges::copy(state.first(units_), current.begin());
+  for (Index t = 0; t < inputs.rows; ++t) {
+    if (multiplies_first) {
+      std::ranges::copy(bias_, drive.begin());
+      product_.add_to(drive, current, next);
+    }
+    kernels::active().apply_layer(curve_, {.size = padded,
+                                           .start = multiplies_first ? drive.data() : bias_.data(),
+                                           .inputs = inputs.cols,
+                                           .input = inputs.row(t).data(),
+                                           .input_weights = input_columns_.data(),
+                                           .windows = windows_,
+                                           .x = current.data(),
+                                           .sums = drive.data(),
+                                           .y = next.data()});
+    if (draws_) activation_.draw(drive, next, seed_, step_number(state[units_]++));
+    if (leaks_) kernels::active().leak(leak_rates_.data(), current.data(), padded, next.data());
+    std::swap(current, next);
+    std::ranges::copy(current.first(units_), features.row(t).begin());
+  }
+  std::ranges::copy(current.first(units_), state.begin());
+}
+
+Value EsnNetwork::store() const {
+  const auto by_unit = [&](const Matrix& rows) {
+    return transposed(rows.view().slice_cols(0, units_));
+  };
+  return {{"kind", "esn"},
+          {"recurrent", recurrent_.to_value()},
+          {"input", by_unit(input_columns_)},
+          {"bias", by_unit(bias_)},
+          {"activation", activation_.to_value()},
+          {"leak_rate", by_unit(leak_rates_)},
+          {"seed", seed_}};
+}
+
+NetworkPtr EsnNetwork::restore(const Value& stored) {
+  const Matrix& input = stored["input"].matrix();
+  const Esn checked = Esn::from_weights(
+      {SparseMatrix::from_value(stored["recurrent"]), input, stored["bias"].numbers()},
+      Activation::from_value(stored["activation"]), stored["leak_rate"].numbers());
+  return std::make_shared<EsnNetwork>(checked.weights(input.cols()), checked.options().activation,
+                                      checked.options().leak_rate, stored["seed"].integer());
+}
+
+}  // namespace millpond

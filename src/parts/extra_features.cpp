@@ -1,0 +1,57 @@
+#include "parts/extra_features.hpp"
+
+#include <algorithm>
+
+#include "base/checks.hpp"
+
+namespace millpond {
+namespace {
+
+class ExtraFeatures final : public Network {
+ public:
+  ExtraFeatures(NetworkPtr inner, bool squares, bool inputs)
+      : inner_(std::move(inner)), sizes_(inner_->sizes()), squares_(squares), inputs_(inputs) {
+    sizes_.features += (squares ? sizes_.features : 0) + (inputs ? sizes_.inputs : 0);
+    Range::count(1, 4 * limits::units).check("the number of features", sizes_.features);
+  }
+
+  Sizes sizes() const override { return sizes_; }
+
+  void advance(ConstView inputs, std::span<double> state, std::span<double> scratch,
+               View features) const override {
+    const Index plain = inner_->sizes().features;
+    inner_->advance(inputs, state, scratch, features.slice_cols(0, plain));
+    for (Index t = 0; squares_ && t < inputs.rows; ++t) {
+      const auto row = features.row(t);
+      std::ranges::transform(row.first(plain), row.begin() + plain, [](double x) { return x * x; });
+    }
+    if (inputs_) copy(inputs, features.slice_cols(features.cols - inputs.cols, inputs.cols));
+  }
+
+  Value store() const override {
+    return {{"kind", "extra_features"},
+            {"inner", inner_->store()},
+            {"squares", squares_},
+            {"inputs", inputs_}};
+  }
+
+ private:
+  NetworkPtr inner_;
+  Sizes sizes_;
+  bool squares_;
+  bool inputs_;
+};
+
+}  // namespace
+
+NetworkPtr with_extra_features(NetworkPtr inner, bool squares, bool inputs) {
+  if (!squares && !inputs) return inner;
+  return std::make_shared<ExtraFeatures>(std::move(inner), squares, inputs);
+}
+
+NetworkPtr restore_extra_features(const Value& stored) {
+  return with_extra_features(restore_network(stored["inner"]), stored["squares"].flag(),
+                             stored["inputs"].flag());
+}
+
+}  // namespace millpond

@@ -1,0 +1,120 @@
+#include "parts/readout/examples.hpp"
+
+#include <algorithm>
+
+#include "base/memory.hpp"
+#include "base/parallel.hpp"
+#include "base/vector_ops.hpp"
+
+namespace millpond {
+namespace {
+
+constexpr Index block_rows = kernels::gram_depth;
+/// Unused columns before the 1, so that the features of each row start a cache line.
+constexpr Index lead = 7;
+
+Index padded_width(const Centring& centring) { return (lead + centring.width() + 7) / 8 * 8; }
+
+}  // namespace
+
+Readout Centring::readout(ConstView solution, double ridge) const {
+  Vector intercepts(outputs);
+  for (Index o = 0; intercept && o < outputs; ++o) {
+    long double sum = static_cast<long double>(origin[features + o]) + solution(o, 0);
+    for (Index j = 0; j < features; ++j) {
+      sum -= static_cast<long double>(origin[j]) * solution(o, 1 + j);
+    }
+    intercepts[o] = static_cast<double>(sum);
+  }
+  return {Matrix(solution.slice_cols(1, features)), std::move(intercepts), ridge};
+}
+
+Examples::Examples(Shape shape, std::function<void(Sink&)> produce)
+    : centring_{shape.features, shape.outputs, shape.intercept}, produce_(std::move(produce)) {
+  require(shape.features > 0 && shape.outputs > 0, "a readout needs features and targets, got ",
+          shape.features, " and ", shape.outputs, " columns");
+  const double square = real(centring_.width()) * real(centring_.width());
+  require_memory(8 * square, "a readout on ", shape.features, " features");
+  // The promise is 256 MB or 8 squares. Beside these rows stand one square and some blocks.
+  const double room = std::max(256e6 / sizeof(double), 8 * square) * 0.97 - square -
+                      4 * real(block_rows * padded_width(centring_));
+  const auto rows_in = [&](double numbers) {
+    return static_cast<Index>(numbers / real(padded_width(centring_) * block_rows)) * block_rows;
+  };
+  all_fit_ = shape.most_rows <= rows_in(room);
+  capacity_ = all_fit_ ? shape.most_rows + 1 : std::max(rows_in(1e6), 2 * block_rows);
+}
+
+View Examples::buffer() { return storage_.view().slice_cols(lead, centring_.width()); }
+
+void Examples::scan(const std::function<void(ConstView)>& visit) {
+  if (kept_) return visit(buffer().slice_rows(0, rows_));
+  if (storage_.size() == 0) storage_ = Matrix::uninitialised(capacity_, padded_width(centring_));
+  Sink sink(*this, visit);
+  produce_(sink);
+  sink.seal_block();
+  rows_ = sink.flushed_ + sink.filled_;
+  require(rows_ > 0, "there is no row with all of its targets to fit the readout on");
+  kept_ = all_fit_;
+  sink.flush();
+}
+
+void Examples::release() {
+  storage_ = {};
+  kept_ = false;
+}
+
+void Examples::Sink::append(Index count, const Fill& fill) {
+  const Centring& centring = owner_.centring_;
+  const View buffer = owner_.buffer();
+  for (Index first = 0; first < count;) {
+    checkpoint();
+    const Index room = std::min(sealed_ + block_rows, buffer.rows) - filled_;
+    const View fresh = buffer.slice_rows(filled_, std::min(count - first, room));
+    const View targets = fresh.slice_cols(centring.unknowns(), centring.outputs);
+    fill(first, fresh.slice_cols(1, centring.features), targets);
+    first += fresh.rows;
+    for (Index r = 0; r < fresh.rows; ++r) {
+      if (std::ranges::any_of(targets.row(r), [](double y) { return std::isnan(y); })) continue;
+      const auto place = buffer.row(filled_++);
+      if (place.data() != fresh.row(r).data()) std::ranges::copy(fresh.row(r), place.begin());
+    }
+    if (filled_ == sealed_ + block_rows) seal_block();
+    if (filled_ == buffer.rows) flush();
+  }
+}
+
+void Examples::Sink::seal_block() {
+  Centring& centring = owner_.centring_;
+  const View block = owner_.buffer().slice_rows(sealed_, filled_ - sealed_);
+  const View data = block.slice_cols(1, block.cols - 1);
+  if (centring.origin.empty() && block.rows > 0) {
+    centring.origin.assign(data.cols, 0.0);
+    // Averaging differences from the first row makes a constant column exactly zero.
+    for (Index r = 0; centring.intercept && r < data.rows; ++r) {
+      for (Index c = 0; c < data.cols; ++c) centring.origin[c] += data(r, c) - data(0, c);
+    }
+    scale(1 / real(data.rows), centring.origin);
+    if (centring.intercept) add_scaled(1, data.row(0), centring.origin);
+  }
+  for (Index r = 0; r < block.rows; ++r) {
+    block(r, 0) = centring.intercept ? 1 : 0;
+    if (centring.intercept) add_scaled(-1, centring.origin, data.row(r));
+  }
+  sealed_ = filled_;
+}
+
+void Examples::Sink::flush() {
+  if (filled_ > 0) visit_(owner_.buffer().slice_rows(0, filled_));
+  flushed_ += filled_;
+  sealed_ = filled_ = 0;
+}
+
+void require_finite_sums(std::span<const double> sums) {
+  if (all_finite(sums)) return;
+  throw NumericalFailure(
+      "the states overflowed, so no readout can be fitted; bound the activation, or lower the "
+      "spectral radius or the input scaling");
+}
+
+}  // namespace millpond

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <functional>
+
+#include "millpond/parts/readout.hpp"
+
+namespace millpond {
+
+/// How the solvers see one example: [1 | features − origin | targets − origin]. The origin is near
+/// the mean, so that an offset costs no accuracy. With no intercept it is zero, and so is the 1.
+struct Centring {
+  Index features = 0;
+  Index outputs = 0;
+  bool intercept = true;
+  Vector origin = {};
+
+  Index unknowns() const { return 1 + features; }
+  Index width() const { return unknowns() + outputs; }
+
+  /// The readout, in the original coordinates, from one row of unknowns for each output.
+  Readout readout(ConstView solution, double ridge) const;
+};
+
+/// The rows of a regression, which a solver may read several times. They are kept if they fit in
+/// the working memory, and otherwise produced again for each reading.
+class Examples {
+ public:
+  struct Shape {
+    Index most_rows;
+    Index features;
+    Index outputs;
+    bool intercept;
+  };
+
+  class Sink {
+   public:
+    using Fill = std::function<void(Index first, View features, View targets)>;
+    /// Has `fill` write `count` examples, in order, a few at a time. Those with a NaN among their
+    /// targets are then dropped.
+    void append(Index count, const Fill& fill);
+
+   private:
+    friend Examples;
+    Sink(Examples& owner, const std::function<void(ConstView)>& visit)
+        : owner_(owner), visit_(visit) {}
+    void seal_block();
+    void flush();
+
+    Examples& owner_;
+    const std::function<void(ConstView)>& visit_;
+    Index sealed_ = 0;
+    Index filled_ = 0;
+    Index flushed_ = 0;
+  };
+
+  /// `produce` must append the same examples each time that it is called.
+  Examples(Shape shape, std::function<void(Sink&)> produce);
+
+  /// Shows `visit` every example, in blocks of centred rows. Throws if there are none.
+  void scan(const std::function<void(ConstView)>& visit);
+  /// Gives back the memory. A later scan produces the examples again.
+  void release();
+
+  // Known after the first scan.
+  const Centring& centring() const { return centring_; }
+  Index rows() const { return rows_; }
+
+ private:
+  View buffer();
+
+  Centring centring_;
+  std::function<void(Sink&)> produce_;
+  Index capacity_;
+  bool all_fit_;
+  Matrix storage_;
+  Index rows_ = 0;
+  bool kept_ = false;
+};
+
+/// Throws NumericalFailure unless these sums over the examples are finite.
+void require_finite_sums(std::span<const double> sums);
+
+}  // namespace millpond

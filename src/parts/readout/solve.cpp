@@ -1,0 +1,45 @@
+#include "parts/readout/solve.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/checks.hpp"
+#include "parts/readout/gram_solvers.hpp"
+#include "parts/readout/qr_factor.hpp"
+#include "parts/readout/ridge_path.hpp"
+
+namespace millpond {
+namespace {
+
+/// Fits the first four fifths of the rows at every ridge, and scores the rest.
+double ridge_by_holdout(Examples& examples) {
+  constexpr Index fewest_rows = 3;
+  examples.scan([](ConstView) {});
+  require(examples.rows() >= fewest_rows, "choosing the ridge takes at least ", fewest_rows,
+          " rows, got ", examples.rows(), "; give a ridge");
+  Index head_left = examples.rows() * 4 / 5;
+  QrFactor head(examples.centring());
+  QrFactor tail(examples.centring());
+  examples.scan([&](ConstView rows) {
+    const Index early = std::min(head_left, rows.rows);
+    head.add(rows.slice_rows(0, early));
+    tail.add(rows.slice_rows(early, rows.rows - early));
+    head_left -= early;
+  });
+  examples.release();
+  const RidgePath path(head);
+  return path.best_ridge([&](double ridge) { return tail.squared_error(path.solution(ridge)); });
+}
+
+}  // namespace
+
+Readout solve_readout(Examples& examples, const ReadoutOptions& options) {
+  const double ridge = options.ridge ? *options.ridge : ridge_by_holdout(examples);
+  if (options.solver == Solver::normal) return solve_normal_equations(examples, ridge);
+  if (auto readout = solve_by_refinement(examples, ridge)) return *std::move(readout);
+  const QrFactor factor = QrFactor::of(examples);
+  if (auto readout = factor.solve_if_full_rank(ridge)) return *std::move(readout);
+  return RidgePath(factor).readout(ridge);
+}
+
+}  // namespace millpond

@@ -1,0 +1,50 @@
+#include "base/fields.hpp"
+#include "millpond/parts/esn.hpp"
+#include "parts/esn/network.hpp"
+#include "parts/extra_features.hpp"
+
+// The one place that lists the kinds of reservoir, and the kinds of network that they build.
+
+namespace millpond {
+namespace {
+
+template <class Product>
+struct Kind {
+  std::string_view name;
+  Product (*make)(const Value&);
+};
+
+template <class Product>
+Product make_kind(std::initializer_list<Kind<Product>> kinds, std::string_view name,
+                  const Value& value) {
+  std::vector<std::string_view> names;
+  for (const auto& kind : kinds) names.push_back(kind.name);
+  return kinds.begin()[find_name("kind of reservoir", name, names)].make(value.without("kind"));
+}
+
+template <class Described, class Options>
+ReservoirPtr from_options(const Value& settings) {
+  return std::make_shared<Described>(read_options<Options>(settings));
+}
+
+}  // namespace
+
+ReservoirPtr make_reservoir(const Value& settings) {
+  const Value* kind = settings.find("kind");
+  return make_kind<ReservoirPtr>(
+      {
+          {"esn", from_options<Esn, EsnOptions>},
+      },
+      kind != nullptr ? kind->text("kind") : "esn", settings);
+}
+
+NetworkPtr restore_network(const Value& stored) {
+  return make_kind<NetworkPtr>(
+      {
+          {"esn", EsnNetwork::restore},
+          {"extra_features", restore_extra_features},
+      },
+      stored["kind"].text(), stored);
+}
+
+}  // namespace millpond

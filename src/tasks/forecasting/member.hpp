@@ -1,0 +1,27 @@
+#pragma once
+
+#include "tasks/forecasting/loop.hpp"
+
+namespace millpond::forecasting {
+
+/// One reservoir of a Forecaster: its description, and what fitting it gave.
+struct Member {
+  struct Fitted {
+    Loop loop;
+    Readout readout;
+    Position end;
+  };
+
+  ReservoirPtr reservoir;
+  ForecasterOptions options;
+  std::optional<Fitted> fitted = {};
+
+  Member fitted_to(std::span<const ConstView> series) const;
+  /// Stands at the end of `history`, or of the training series.
+  Runner runner(const std::optional<ConstView>& history) const;
+
+  Value store() const;
+  static Member restore(const Value& stored);
+};
+
+}  // namespace millpond::forecasting

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "millpond/tasks/forecaster.hpp"
+
+namespace millpond::forecasting {
+
+/// What each column of a series is to the loop. To predict row t, the network reads the fed-back
+/// columns of row t − 1 and then the drivers of row t.
+struct Roles {
+  Roles() = default;
+  /// Throws unless the loop has something to read and something to predict.
+  Roles(const ForecasterOptions& options, Index columns);
+
+  Index inputs() const { return std::ssize(fed_back) + std::ssize(drivers); }
+
+  Index columns = 0;
+  std::vector<Index> fed_back;
+  std::vector<Index> drivers;
+  std::vector<Index> outputs;  ///< Fed back or inferred, in column order.
+};
+
+}  // namespace millpond::forecasting

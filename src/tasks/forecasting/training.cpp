@@ -1,0 +1,104 @@
+#include "tasks/forecasting/training.hpp"
+
+#include <algorithm>
+
+#include "base/checks.hpp"
+#include "parts/extra_features.hpp"
+
+namespace millpond::forecasting {
+namespace {
+
+/// Its features are its inputs, so that a Runner on it shows what a reservoir would be given.
+class InputProbe final : public Network {
+ public:
+  explicit InputProbe(Index inputs) : inputs_(inputs) {}
+  Sizes sizes() const override { return {inputs_, inputs_, 0, 0}; }
+  void advance(ConstView inputs, std::span<double>, std::span<double>,
+               View features) const override {
+    copy(inputs, features);
+  }
+  Value store() const override { return {}; }
+
+ private:
+  Index inputs_;
+};
+
+std::vector<Matrix> network_inputs(Loop loop, std::span<const ConstView> series) {
+  loop.network = std::make_shared<InputProbe>(loop.roles.inputs());
+  std::vector<Matrix> sequences;
+  Vector targets(loop.roles.outputs.size());
+  for (const ConstView& rows : series) {
+    Runner runner(loop, rows);
+    Matrix& inputs = sequences.emplace_back(rows.rows - 1, loop.roles.inputs());
+    for (Index t = 1; t < rows.rows; ++t) runner.train_on(rows.row(t), inputs.row(t - 1), targets);
+  }
+  return sequences;
+}
+
+Index example_count(const ForecasterOptions& options, std::span<const ConstView> series) {
+  Index count = 0;
+  for (const ConstView& rows : series) count += rows.rows - 1 - warmup_for(options, rows.rows);
+  return count;
+}
+
+}  // namespace
+
+Index warmup_for(const ForecasterOptions& options, Index rows) {
+  return options.warmup.value_or(std::min<Index>(rows / 10, 200));
+}
+
+void require_trainable(const ForecasterOptions& options, std::span<const ConstView> series) {
+  require(!series.empty(), "there is no series to fit");
+  for (size_t i = 0; const ConstView& rows : series) {
+    const std::string name = series.size() == 1 ? "series" : concat("series ", i++);
+    require_channels(name, rows, series.front().cols);
+    require_finite(name, rows, options.fill_gaps ? Gaps::allowed : Gaps::refused);
+    const Index warmup = warmup_for(options, rows.rows);
+    require(rows.rows - 2 >= warmup, name, " has ", rows.rows,
+            " rows, which leaves none to fit after a warm-up of ", warmup);
+  }
+}
+
+Loop prepare_loop(const Reservoir& reservoir, const ForecasterOptions& options,
+                  std::span<const ConstView> series) {
+  Loop loop;
+  loop.roles = Roles(options, series.front().cols);
+  loop.transform = Transform(options, loop.roles, series);
+  loop.network = with_extra_features(
+      reservoir.build(loop.roles.inputs(), [&] { return network_inputs(loop, series); }),
+      options.include_squares, options.include_inputs);
+  return loop;
+}
+
+Training::Training(const Loop& loop, const ForecasterOptions& options,
+                   std::span<const ConstView> series)
+    : loop_(loop),
+      options_(options),
+      series_(series),
+      examples_({example_count(options, series), loop.network->sizes().features,
+                 std::ssize(loop.roles.outputs), options.intercept},
+                [this](Examples::Sink& sink) { produce(sink); }) {}
+
+void Training::produce(Examples::Sink& sink) {
+  for (Index i = 0; const ConstView& rows : series_) {
+    Runner& runner = last_runner_.emplace(loop_, rows);
+    runner.add_noise(options_.noise, Random(options_.seed, Purpose::training_noise, i++));
+    const Index warmup = warmup_for(options_, rows.rows);
+    runner.observe(rows.slice_rows(1, warmup), nullptr);
+    sink.append(rows.rows - 1 - warmup, [&](Index first, View features, View targets) {
+      for (Index r = 0; r < features.rows; ++r) {
+        runner.train_on(rows.row(1 + warmup + first + r), features.row(r), targets.row(r));
+      }
+    });
+  }
+}
+
+Runner Training::runner_at_end(const Readout* readout) const {
+  if (options_.noise == 0 && !options_.fill_gaps) return *last_runner_;
+  const ConstView rows = series_.back();
+  Runner runner(loop_, rows);
+  runner.observe(rows.slice_rows(1, rows.rows - 1), readout);
+  return runner;
+}
+
+}  // namespace millpond::forecasting

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "parts/readout/examples.hpp"
+#include "tasks/forecasting/loop.hpp"
+
+namespace millpond::forecasting {
+
+/// Throws unless the series are finite (gaps aside), alike, and each longer than its warm-up.
+void require_trainable(const ForecasterOptions& options, std::span<const ConstView> series);
+
+Index warmup_for(const ForecasterOptions& options, Index rows);
+
+/// Fits the transform and builds the network.
+Loop prepare_loop(const Reservoir& reservoir, const ForecasterOptions& options,
+                  std::span<const ConstView> series);
+
+/// The one-step regression of a loop on some series. All three must outlive it.
+class Training {
+ public:
+  Training(const Loop& loop, const ForecasterOptions& options, std::span<const ConstView> series);
+  Training(const Training&) = delete;
+  Training& operator=(const Training&) = delete;
+
+  Examples& examples() { return examples_; }
+  /// Stands where it would after observing the last series. Call it after a scan of the examples.
+  Runner runner_at_end(const Readout* readout) const;
+
+ private:
+  void produce(Examples::Sink& sink);
+
+  const Loop& loop_;
+  const ForecasterOptions& options_;
+  std::span<const ConstView> series_;
+  Examples examples_;
+  std::optional<Runner> last_runner_;
+};
+
+}  // namespace millpond::forecasting

@@ -1,0 +1,195 @@
+// Every kernel, on every instruction set that this processor has, against a plain scalar twin.
+
+#include "base/kernels/kernels.hpp"
+
+#include <algorithm>
+#include <complex>
+#include <numbers>
+
+#include "base/sparse_product.hpp"
+#include "base/vector_ops.hpp"
+#include "support.hpp"
+
+namespace millpond::testing {
+namespace {
+
+using Real = long double;
+using kernels::Quantity;
+
+class Kernels : public ::testing::TestWithParam<const kernels::Table*> {};
+INSTANTIATE_TEST_SUITE_P(Each, Kernels,
+                         ::testing::ValuesIn(kernels::supported().begin(),
+                                             kernels::supported().end()),
+                         [](const auto& set) { return set.param->name; });
+
+Real scalar_activation(std::string_view name, Real x) {
+  const auto sigmoid = [](Real v) { return 1 / (1 + std::exp(-v)); };
+  const Real softplus = std::max(x, 0.0L) + std::log1p(std::exp(-std::abs(x)));
+  const Real ramp = std::clamp((x + 3) / 6, 0.0L, 1.0L);
+  const Real s = x / (1 + std::abs(x));
+  if (name == "monotonic_swish")
+    return scalar_activation("swish", std::max<Real>(x, -1.2784645427610738 / 0.6));
+  if (name == "logish") return x * std::log1p(sigmoid(x));
+  if (name == "swish") return x * sigmoid(0.6 * x);
+  if (name == "gelu") return x * std::erfc(-x / std::numbers::sqrt2_v<Real>) / 2;
+  if (name == "pflu") return x / 2 * (1 + x / std::sqrt(1 + x * x));
+  if (name == "mish") return x * std::tanh(softplus);
+  if (name == "mishra") return (s * s + s) / 2;
+  if (name == "hard_swish") return x * ramp;
+  if (name == "shifted_tanh") return std::tanh(x + 1);
+  if (name == "softplus") return softplus;
+  if (name == "hard_tanh") return std::clamp(x, -1.0L, 1.0L);
+  if (name == "leaky_relu") return std::max(0.01 * x, x);
+  if (name == "sigmoid") return sigmoid(x);
+  if (name == "selu")
+    return 1.0507009873554805L * (x > 0 ? x : 1.6732632423543772L * std::expm1(x));
+  if (name == "rrelu") return std::max(11 * x / 48, x);
+  if (name == "hard_sigmoid") return ramp;
+  if (name == "tanh") return std::tanh(x);
+  if (name == "relu") return std::max(x, 0.0L);
+  if (name == "sin") return std::sin(x);
+  if (name == "rational") return x / (1 + 0.3 * x * x);
+  return x;
+}
+
+Matrix evaluated(const kernels::Table& table, const Activation& f, Quantity quantity,
+                 const Matrix& x) {
+  Matrix y(x.rows(), x.cols());
+  table.evaluate(f.curve(), quantity, x.data(), x.size(), y.data());
+  return y;
+}
+
+TEST_P(Kernels, ActivationsAreRightToRounding) {
+  Matrix x = random_matrix(1, 4001);
+  for (Index i = 0; i < x.cols(); ++i) x(0, i) *= std::pow(3.0, real(i % 12 - 5));
+  for (const std::string_view name : Activation::names()) {
+    const Matrix y = evaluated(*GetParam(), name, Quantity::value, x);
+    for (Index i = 0; i < x.cols(); ++i) {
+      const Real exact = scalar_activation(name, x(0, i));
+      ASSERT_LE(std::abs(y(0, i) - exact), 1e-15 * (1 + std::abs(exact)))
+          << name << " at " << x(0, i);
+    }
+  }
+}
+
+TEST_P(Kernels, DerivativesMatchDifferencesAndNanStaysNan) {
+  const Matrix x{{-7.3, -2.5, -1.7, -0.4, 0.2, 0.9, 2.2, 3.6, 11, not_a_number}};
+  constexpr Real h = 1e-4L;
+  for (const std::string_view name : Activation::names()) {
+    const Matrix first = evaluated(*GetParam(), name, Quantity::first_derivative, x);
+    const Matrix second = evaluated(*GetParam(), name, Quantity::second_derivative, x);
+    const Matrix curvature = evaluated(*GetParam(), name, Quantity::curvature, x);
+    for (Index i = 0; i + 1 < x.cols(); ++i) {
+      const auto at = [&](Real offset) { return scalar_activation(name, x(0, i) + offset); };
+      EXPECT_NEAR(first(0, i), (at(h) - at(-h)) / (2 * h), 1e-7) << name;
+      EXPECT_NEAR(second(0, i), (at(h) - 2 * at(0) + at(-h)) / (h * h), 1e-7) << name;
+      EXPECT_NEAR(curvature(0, i),
+                  std::abs(second(0, i)) / std::pow(1 + std::pow(first(0, i), 2), 1.5), 1e-15);
+    }
+    for (const Matrix& y :
+         {first, second, curvature, evaluated(*GetParam(), name, Quantity::value, x)}) {
+      EXPECT_TRUE(std::isnan(y(0, x.cols() - 1))) << name;
+    }
+  }
+}
+
+TEST_P(Kernels, DenseProducts) {
+  for (const Index cols : {1, 7, 16, 75}) {
+    for (const Index rows : {1, 2, 3, 21}) {
+      const Matrix a = random_matrix(rows, cols + 3), x = random_matrix(1, cols),
+                   f = random_matrix(1, rows, 1);
+      Matrix dots(1, rows), sums(1, cols), plain_dots(1, rows), plain_sums = x;
+      GetParam()->dot_rows(a.data(), rows, cols, a.cols(), x.data(), dots.data());
+      GetParam()->add_rows(a.data(), rows, cols, a.cols(), f.data(), x.data(), sums.data());
+      for (Index r = 0; r < rows; ++r) {
+        for (Index c = 0; c < cols; ++c) {
+          plain_dots(0, r) += a(r, c) * x(0, c);
+          plain_sums(0, c) += a(r, c) * f(0, r);
+        }
+      }
+      EXPECT_LT(largest_difference(dots, plain_dots), 1e-14);
+      EXPECT_LT(largest_difference(sums, plain_sums), 1e-14);
+    }
+  }
+}
+
+TEST_P(Kernels, GramInParts) {
+  for (const Index cols : {1, 9, 24, 61}) {
+    const Matrix a = random_matrix(37, cols);
+    Matrix gram = empty_gram(cols);
+    Matrix packed(kernels::gram_depth, gram.cols());
+    for (Index part = 0; part < 2; ++part) {
+      GetParam()->add_to_gram(a.data(), a.rows(), cols, cols, packed.data(), gram.data(),
+                              gram.cols(), part, 2);
+    }
+    for (Index i = 0; i < cols; ++i) {
+      for (Index j = 0; j <= i; ++j) {
+        double sum = 0;
+        for (Index r = 0; r < a.rows(); ++r) sum += a(r, i) * a(r, j);
+        ASSERT_NEAR(gram(i, j), sum, 1e-13);
+      }
+    }
+  }
+}
+
+TEST_P(Kernels, SparseProductInEachLayout) {
+  for (const auto& [units, topology] : {std::pair<Index, Topology>{53, Topology::random},
+                                        {53, Topology::erdos_renyi},
+                                        {70'001, Topology::erdos_renyi}}) {
+    const SparseMatrix a =
+        Esn({.units = units, .spectral_radius = std::nullopt, .degree = 3, .topology = topology})
+            .weights(1)
+            .recurrent;
+    Matrix work = random_matrix(3, SparseProduct::guarded_size(units));
+    const auto x = SparseProduct::inside_guards(work.row(0));
+    Matrix expected(work.slice_rows(1, 1).slice_cols(0, units));
+    for (Index r = 0; r < units; ++r) {
+      for (Index k = a.starts[r]; k < a.starts[r + 1]; ++k)
+        expected(0, r) += a.values[k] * x[a.columns[k]];
+    }
+    const SparseProduct product(a);
+    EXPECT_EQ(product.windows().count > 0, topology == Topology::random);
+    GetParam()->add_sparse_product(product.slices(), x.data(), work.row(1).data(),
+                                   work.row(2).data());
+    EXPECT_LT(largest_difference(work.slice_rows(1, 1).slice_cols(0, units), expected), 1e-14);
+  }
+}
+
+TEST_P(Kernels, LayerAndLeak) {
+  constexpr Index units = 56;
+  const SparseMatrix a = Esn({.units = units}).weights(1).recurrent;
+  const SparseProduct product(a);
+  const Matrix w = random_matrix(2, units), input{{0.3, -0.8}}, start = random_matrix(1, units),
+               rates(1, units, 0.25);
+  Matrix guarded = random_matrix(1, SparseProduct::guarded_size(units)), sums(1, units),
+         y(1, units);
+  const auto x = SparseProduct::inside_guards(guarded);
+  const Activation f("mish(bound=1)");
+  GetParam()->apply_layer(f.curve(), {units, start.data(), 2, input.data(), w.data(),
+                                      product.windows(), x.data(), sums.data(), y.data()});
+  GetParam()->leak(rates.data(), x.data(), units, y.data());
+  const Matrix dense = a.to_dense();
+  for (Index i = 0; i < units; ++i) {
+    double sum = start(0, i) + 0.3 * w(0, i) - 0.8 * w(1, i);
+    for (Index j = 0; j < units; ++j) sum += dense(i, j) * x[j];
+    EXPECT_NEAR(sums(0, i), sum, 1e-14);
+    EXPECT_NEAR(y(0, i), 0.75 * x[i] + 0.25 * scalar_activation("mish", std::clamp(sum, -1.0, 1.0)),
+                1e-14);
+  }
+}
+
+TEST_P(Kernels, HarmonicPowers) {
+  constexpr Index harmonics = 20;
+  const Matrix angles = random_matrix(1, 45);
+  Vector scratch(2 * kernels::widest_vector * harmonics), powers(harmonics);
+  GetParam()->harmonic_powers(angles.data(), angles.size(), harmonics, scratch.data(),
+                              powers.data());
+  for (Index k = 0; k < harmonics; ++k) {
+    std::complex<double> sum;
+    for (const double angle : angles) sum += std::polar(1.0, real(k + 1) * angle);
+    EXPECT_NEAR(powers[k], std::norm(sum), 1e-10);
+  }
+}
+
+}  // namespace
+}  // namespace millpond::testing
