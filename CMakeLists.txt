@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(millpond VERSION 0.1.0 LANGUAGES CXX)
 
-option(MILLPOND_BUILD_PYTHON "Build the Python module instead of the C++ library" ${SKBUILD})
+option(MILLPOND_BUILD_PYTHON "Build the Python module instead of the C++ library" OFF)
 option(MILLPOND_BUILD_TESTS "Build the C++ tests, examples and benchmarks" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -14,6 +14,8 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # Results must not depend on which products the compiler chooses to fuse.
 add_compile_options(-ffp-contract=off -Wall -Wextra)
+# GCC 12 sees an overlap, wrongly, in "text" + std::string.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
 include(cmake/dependencies.cmake)
 add_subdirectory(src)

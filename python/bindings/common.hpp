@@ -54,6 +54,8 @@ void bind_measures(nb::module_& module);
 void bind_systems(nb::module_& module);
 void bind_model_file(nb::module_& module);
 void bind_forecaster(nb::module_& module);
+void bind_diagnostics(nb::module_& module);
+void bind_sweep(nb::module_& module);
 
 }  // namespace millpond::python
 

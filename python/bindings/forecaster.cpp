@@ -22,7 +22,9 @@ void bind_forecaster(nb::module_& module) {
             return model.forecast(steps.integer("steps"), {history, drivers});
           },
           nb::arg().none(), nb::arg().none(), nb::arg().none(), Computing())
-      .def("reservoir", [](const Forecaster& model) { return model.reservoir().settings(); })
+      .def("with_settings",
+           [](const Forecaster& model, const Value& changes) { return model.with(changes); })
+      .def("reservoir", [](const Forecaster& model) { return model.reservoir()->settings(); })
       .def("settings", [](const Forecaster& model) { return write_options(model.options()); })
       .def("readout", [](const Forecaster& model) { return model.readout(); })
       .def("channels", &Forecaster::channels)

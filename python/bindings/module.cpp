@@ -55,4 +55,6 @@ NB_MODULE(_core, module) {  // NOLINT: the macro is nanobind's
   bind_measures(module);
   bind_systems(module);
   bind_forecaster(module);
+  bind_diagnostics(module);
+  bind_sweep(module);
 }

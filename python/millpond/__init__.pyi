@@ -1,3 +1,4 @@
+from . import diagnostics as diagnostics
 from . import measures as measures
 from . import plot as plot
 from . import systems as systems
@@ -8,7 +9,10 @@ from ._forecaster import Forecaster as Forecaster
 from ._loading import load as load
 from ._readout import Readout as Readout
 from ._readout import fit_readout as fit_readout
+from ._reproduce import reproduce as reproduce
 from ._reservoir import Reservoir as Reservoir
 from ._reservoir import Stream as Stream
+from ._sweep import SweepResult as SweepResult
+from ._sweep import sweep as sweep
 from ._tables.reader import read_table as read_table
 from ._version import __version__ as __version__

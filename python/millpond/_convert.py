@@ -27,7 +27,7 @@ def as_floats(name: str, data: Any) -> Array:
         if is_pandas(data):
             array = data.to_numpy(dtype=np.float64, na_value=np.nan)
         elif isinstance(array, np.ma.MaskedArray):
-            array = array.astype(np.float64).filled(np.nan)
+            array = np.ma.filled(array.astype(np.float64), np.nan)
         return np.asarray(array, dtype=np.float64, order="C")
     except (TypeError, ValueError) as error:
         raise type(error)(f"{name} must be an array of real numbers: {error}") from None

@@ -114,17 +114,11 @@ def _calendar_counts(index: Any) -> tuple[TimeAxis, Any]:
         return axis, index.asi8
     months = np.asarray(local.year * 12 + local.month)
     days = local.to_numpy().astype("datetime64[D]")
-    if (
-        len(index) > 1
-        and np.all(np.diff(months) > 0)
-        and len(set(np.diff(days))) > 1
-        or local.is_month_start.all()
-        or local.is_month_end.all()
-    ):
-        at_end = local.is_month_end.all()
-        if at_end or np.ptp(local.day) <= 4:
-            day = 31 if at_end else int(np.median(local.day))
-            return dataclasses.replace(axis, unit="months", day=day), months
+    months_vary = np.all(np.diff(months) > 0) and len(set(np.diff(days))) > 1
+    if local.is_month_end.all():
+        return dataclasses.replace(axis, unit="months", day=31), months
+    if local.is_month_start.all() or (months_vary and np.ptp(local.day) <= 4):
+        return dataclasses.replace(axis, unit="months", day=int(np.median(local.day))), months
     if len(index) >= 10 and local.dayofweek.max() < 5 and np.median(np.diff(days).astype(int)) == 1:
         return dataclasses.replace(axis, unit="business days"), np.busday_count(days[0], days)
     return axis, local.asi8

@@ -46,6 +46,14 @@ void Fields::operator()(std::string_view name, std::string& member) {
   written_.set(name, member);
 }
 
+void Fields::operator()(std::string_view name, std::vector<std::string>& member) {
+  if (const Value* value = given_.find(name)) {
+    member.clear();
+    for (const Value& item : value->list(name)) member.push_back(item.text(name));
+  }
+  written_.set(name, list_of(member));
+}
+
 void Fields::operator()(std::string_view name, Value& member) {
   if (const Value* value = given_.find(name)) member = *value;
   written_.set(name, member);

@@ -28,6 +28,7 @@ class Fields {
   void operator()(std::string_view name, std::vector<Index>& member, Range range);
   void operator()(std::string_view name, Matrix& member);
   void operator()(std::string_view name, std::string& member);
+  void operator()(std::string_view name, std::vector<std::string>& member);
   void operator()(std::string_view name, Value& member);
 
   /// A member with `from_value` and `to_value` of its own.

@@ -49,7 +49,22 @@ std::string File::read_all() {
   return bytes;
 }
 
-void File::truncate(Index bytes) { check(ftruncate(descriptor_, bytes) == 0); }
+void File::write_at(Index offset, std::string_view bytes) {
+  for (Index done = 0; done < std::ssize(bytes);) {
+    const ssize_t count =
+        pwrite(descriptor_, bytes.data() + done, bytes.size() - done, offset + done);
+    check(count >= 0);
+    done += count;
+  }
+}
+
+std::string File::read_at(Index offset, Index count) const {
+  std::string bytes(count, '\0');
+  const ssize_t got = pread(descriptor_, bytes.data(), count, offset);
+  check(got >= 0);
+  bytes.resize(got);
+  return bytes;
+}
 
 void File::flush_to_disk() { check(fsync(descriptor_) == 0); }
 
@@ -60,24 +75,32 @@ bool File::try_lock() {
 
 std::string read_file(const fs::path& path) { return File(path, O_RDONLY).read_all(); }
 
-void write_file(const fs::path& path, std::string_view bytes) {
-  // A pipe or a device must be written to, not replaced.
-  if (fs::exists(path) && !fs::is_regular_file(path)) return File(path, O_WRONLY).write(bytes);
-
+void write_file(const fs::path& path, const std::function<void(File&)>& fill) {
+  if (fs::exists(path) && !fs::is_regular_file(path)) {  // a pipe or a device cannot be replaced
+    File file(path, O_WRONLY);
+    return fill(file);
+  }
   static std::atomic<Index> writes = 0;
   const fs::path target = fs::weakly_canonical(path);
   const fs::path draft = target.parent_path() / concat(".millpond-", getpid(), "-", writes++);
+  std::error_code ignored;
   try {
     File file(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW);
     if (fs::exists(target)) fs::permissions(draft, fs::status(target).permissions());
-    file.write(bytes);
+    fill(file);
     file.flush_to_disk();
     fs::rename(draft, target);
   } catch (const fs::filesystem_error& error) {
-    std::error_code ignored;
     fs::remove(draft, ignored);
     throw fs::filesystem_error("cannot write", path, error.code());
+  } catch (...) {
+    fs::remove(draft, ignored);
+    throw;
   }
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  write_file(path, [&](File& file) { file.write(bytes); });
 }
 
 }  // namespace millpond

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -20,7 +21,9 @@ class File {
   void write(std::string_view bytes);
   /// Reads to the end. Refuses more than limits::file_bytes.
   std::string read_all();
-  void truncate(Index bytes);
+  void write_at(Index offset, std::string_view bytes);
+  /// Fewer bytes than asked for where the file ends.
+  std::string read_at(Index offset, Index count) const;
   void flush_to_disk();
   /// Takes a lock that lasts until this closes or the process dies. False if another holds it.
   bool try_lock();
@@ -36,6 +39,7 @@ std::string read_file(const std::filesystem::path& path);
 
 /// Replaces the file in one step: whatever goes wrong, it holds the old bytes or the new ones.
 /// A link is followed, and a replaced file keeps its permissions.
+void write_file(const std::filesystem::path& path, const std::function<void(File&)>& fill);
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
 }  // namespace millpond

@@ -120,4 +120,14 @@ void in_pieces(Index total, Index step, const std::function<void(Index, Index)>&
   }
 }
 
+ProgressCounter::ProgressCounter(const Progress& progress, Index done, Index total)
+    : progress_(progress), done_(done), total_(total) {
+  if (progress_) progress_(done_, total_);
+}
+
+void ProgressCounter::count_one() {
+  const std::scoped_lock lock(mutex_);
+  if (progress_) progress_(std::min(++done_, total_), total_);
+}
+
 }  // namespace millpond

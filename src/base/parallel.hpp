@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <mutex>
 
 #include "millpond/base/execution.hpp"
 
@@ -19,5 +20,18 @@ void parallel_for(Index count, const std::function<void(Index)>& task);
 
 /// Calls `piece(first, count)` over `total` items, `step` at a time, with checkpoints between.
 void in_pieces(Index total, Index step, const std::function<void(Index, Index)>& piece);
+
+/// Counts finished work from any thread, and tells `progress`, which may be empty.
+class ProgressCounter {
+ public:
+  ProgressCounter(const Progress& progress, Index done, Index total);
+  void count_one();
+
+ private:
+  const Progress& progress_;
+  Index done_;
+  Index total_;
+  std::mutex mutex_;
+};
 
 }  // namespace millpond

@@ -149,6 +149,16 @@ std::vector<std::string_view> Activation::names() {
   return names;
 }
 
+std::vector<std::string_view> Activation::parameter_names() {
+  std::vector<std::string_view> names{"bound"};
+  for (const Entry& entry : catalogue()) {
+    for (const Parameter& parameter : entry.parameters) {
+      if (std::ranges::count(names, parameter.name) == 0) names.push_back(parameter.name);
+    }
+  }
+  return names;
+}
+
 std::string_view Activation::name() const { return catalogue()[entry_].name; }
 
 Value Activation::parameters() const {

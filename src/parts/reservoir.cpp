@@ -13,6 +13,17 @@ NetworkPtr Reservoir::build(Index inputs, const TrainingInputs& training) const 
   return build_network(inputs, training);
 }
 
+ReservoirPtr Reservoir::with(const Value& changes) const {
+  return make_reservoir(settings().with(changes));
+}
+
+std::vector<std::string> Reservoir::option_names() const {
+  const Value options = settings().without("kind");
+  std::vector<std::string> names;
+  for (const auto& entry : options.map()) names.push_back(entry.first);
+  return names;
+}
+
 Matrix Reservoir::run(ConstView inputs, std::span<const double> state) const {
   Stream stream(build(inputs.cols));
   if (!state.empty()) stream.set_state(state);

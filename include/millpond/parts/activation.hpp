@@ -35,6 +35,9 @@ class Activation {
   /// The built-in names. The first 16 are those of the activation study, in the order of its table.
   static std::vector<std::string_view> names();
 
+  /// The parameters of all of them, and "bound".
+  static std::vector<std::string_view> parameter_names();
+
   /// A built-in name, or "custom".
   std::string_view name() const;
   /// Every parameter by name, and the bound if there is one.

@@ -80,6 +80,8 @@ class Esn final : public Reservoir {
   /// Throws NumericalFailure if the connections drawn cannot be scaled to the radius.
   EsnWeights weights(Index inputs) const;
   Value settings() const override;
+  ReservoirPtr with(const Value& changes) const override;
+  std::vector<std::string> option_names() const override;
 
  private:
   NetworkPtr build_network(Index inputs, const TrainingInputs& training) const override;

@@ -51,6 +51,11 @@ class Reservoir {
   /// The whole description, with its "kind", for `make_reservoir`.
   virtual Value settings() const = 0;
 
+  /// A copy with some options changed, by name. An ESN also takes its activation's parameters.
+  virtual std::shared_ptr<const Reservoir> with(const Value& changes) const;
+  /// The names that `with` takes.
+  virtual std::vector<std::string> option_names() const;
+
   /// Row t of the result has seen row t of `inputs`. Starts from zero unless given a state.
   Matrix run(ConstView inputs, std::span<const double> state = {}) const;
 

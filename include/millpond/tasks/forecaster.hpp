@@ -63,11 +63,15 @@ class Forecaster {
   /// less the drivers. Throws Diverged if the forecast blows up.
   Matrix forecast(Index steps, const ForecastFrom& from = {}) const;
 
-  /// An unfitted copy with some options changed, by name.
-  Forecaster with(const Value& changes) const;
+  /// An unfitted copy with some options changed, by name: its own or its reservoir's. "seed" sets
+  /// both, and "reservoir" replaces the description. `other_names` only improve the message for a
+  /// misspelt name.
+  Forecaster with(const Value& changes, std::span<const std::string_view> other_names = {}) const;
+  /// Its options and its reservoir's, by name.
+  Value settings() const;
 
   bool is_fitted() const;
-  const Reservoir& reservoir() const;
+  const ReservoirPtr& reservoir() const;
   const ForecasterOptions& options() const;
   /// It maps the features to the next row, in the model's scaled units.
   const Readout& readout() const;

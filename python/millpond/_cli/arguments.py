@@ -18,6 +18,9 @@ Output = Annotated[
 ]
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
 Threads = Annotated[int, Option(min=0, help="At most this many threads; 0 means every core.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
+]
 Settings = Annotated[
     list[str] | None,
     Option(

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -37,7 +37,7 @@ def demo(
 
     times = (np.arange(len(series)) - _TRAINING_STEPS + 1) * 0.02 * 0.906
 
-    def labelled(rows: object, first: int, count: int) -> object:
+    def labelled(rows: Any, first: int, count: int) -> Any:
         index = pd.Index(times[first : first + count], name="Lyapunov times")
         return pd.DataFrame(rows, index=index, columns=["x", "y", "z"])
 

@@ -3,26 +3,14 @@
 import contextlib
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 
-def report(text: str = "") -> None:
+def report(*lines: str) -> None:
     """Prints plain text. Control characters from a user's file are shown, not obeyed."""
-    print(
-        re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text),
-        file=sys.stderr,
-    )
-
-
-def table_text(rows: Sequence[Sequence[object]]) -> str:
-    """Aligned columns: the first to the left, the rest to the right."""
-    cells = [
-        [f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows
-    ]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join(
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in cells
-    )
+    for line in lines:
+        shown = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], line)
+        print(shown, file=sys.stderr)
 
 
 @contextlib.contextmanager

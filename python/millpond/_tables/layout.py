@@ -176,7 +176,7 @@ def _names(header: list[str] | None, width: int, delimiter: str | None) -> list[
         return [" ".join(names)]
     if delimiter == " " and len(names) > width:
         raise TableError(
-            f"its header has {len(names)} words for {width} columns; quote the names that hold spaces"
+            f"its header has {len(names)} words for {width} columns; quote names that hold spaces"
         )
     if len(names) == 1 and width == 2 and delimiter == ",":
         raise TableError(

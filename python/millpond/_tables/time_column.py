@@ -88,7 +88,8 @@ def _assembled(columns: list[Column], decimal: str) -> Any:
         row = int(times.isna().argmax())
         cells = [column.cells[row] for column in columns]
         raise TableError(
-            f"row {columns[0].lines[row]} holds {cells}, which is not a date; --time lists columns from the year down"
+            f"row {columns[0].lines[row]} holds {cells}, which is not a date; "
+            "--time lists columns from the year down"
         )
     return times
 
@@ -172,7 +173,8 @@ def _refuse_split_dates(columns: list[Column], decimal: str) -> None:
     if len(parts) > 1:
         listed = ",".join(c.name if c.is_named else str(c.number) for c in parts)
         raise TableError(
-            f"its dates are split over several columns; give --time {listed!r} to join them, and --column for the values to use"
+            f"its dates are split over several columns; give --time {listed!r} to join them, "
+            "and --column for the values to use"
         )
 
 

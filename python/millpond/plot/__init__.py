@@ -1,5 +1,7 @@
 """Pictures. Each function returns a matplotlib Figure; `figure.savefig(path)` writes it."""
 
+from ._activation import activation
 from ._forecast import forecast
+from ._sweep import sweep
 
-__all__ = ["forecast"]
+__all__ = ["activation", "forecast", "sweep"]

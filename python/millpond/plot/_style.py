@@ -13,13 +13,14 @@ from .. import _core
 
 DARK, ACCENT, SECOND, FAINT = "#33404d", "#d95f02", "#1b78b5", "#9aa5af"
 
+_COLOURS = [SECOND, ACCENT, "#1b9e77", "#7570b3", "#e7298a", "#a6761d", DARK]
 _STYLE: Any = {
     "text.parse_math": False,  # users' names stay text, whatever dollar signs they hold
     "text.usetex": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titlesize": 11,
-    "axes.prop_cycle": f"cycler(color={[SECOND, ACCENT, '#1b9e77', '#7570b3', '#e7298a', '#a6761d', DARK]})",
+    "axes.prop_cycle": f"cycler(color={_COLOURS})",
     "font.size": 9.5,
     "legend.frameon": False,
     "lines.linewidth": 1.3,

@@ -97,6 +97,24 @@ EsnWeights Esn::weights(Index inputs) const {
 
 Value Esn::settings() const { return Value{{"kind", "esn"}}.with(write_options(options_)); }
 
+ReservoirPtr Esn::with(const Value& changes) const {
+  const auto parameter_names = Activation::parameter_names();
+  Value of_esn;
+  Value of_activation;
+  for (const auto& [name, value] : changes.map()) {
+    (std::ranges::count(parameter_names, name) > 0 ? of_activation : of_esn).set(name, value);
+  }
+  EsnOptions changed = read_options(of_esn, options_);
+  changed.activation = changed.activation.with(of_activation);
+  return std::make_shared<Esn>(std::move(changed));
+}
+
+std::vector<std::string> Esn::option_names() const {
+  std::vector<std::string> names = Reservoir::option_names();
+  for (const std::string_view name : Activation::parameter_names()) names.emplace_back(name);
+  return names;
+}
+
 NetworkPtr Esn::build_network(Index inputs, const TrainingInputs&) const {
   return std::make_shared<EsnNetwork>(weights(inputs), options_.activation, options_.leak_rate,
                                       options_.seed);

@@ -7,6 +7,7 @@
 #include "base/vector_ops.hpp"
 #include "parts/pacing.hpp"
 #include "tasks/forecasting/member.hpp"
+#include "tasks/named_settings.hpp"
 
 namespace millpond {
 
@@ -98,17 +99,25 @@ Matrix Forecaster::forecast(Index steps, const ForecastFrom& from) const {
   return rows;
 }
 
-Forecaster Forecaster::with(const Value& changes) const {
+Forecaster Forecaster::with(const Value& changes,
+                            std::span<const std::string_view> other_names) const {
   Forecaster changed;
   for (const auto& member : members_) {
-    changed.members_.push_back(std::make_shared<const Member>(
-        Member{member->reservoir, read_options(changes, member->options)}));
+    Member copy{member->reservoir, member->options};
+    const Value own =
+        apply_to_reservoir(copy.reservoir, changes, write_options(copy.options), other_names);
+    copy.options = read_options(own, copy.options);
+    changed.members_.push_back(std::make_shared<const Member>(std::move(copy)));
   }
   return changed;
 }
 
+Value Forecaster::settings() const {
+  return reservoir()->settings().with(write_options(options()));
+}
+
 bool Forecaster::is_fitted() const { return members_.front()->fitted.has_value(); }
-const Reservoir& Forecaster::reservoir() const { return *members_.front()->reservoir; }
+const ReservoirPtr& Forecaster::reservoir() const { return members_.front()->reservoir; }
 const ForecasterOptions& Forecaster::options() const { return members_.front()->options; }
 const Readout& Forecaster::readout() const { return fitted_first().fitted->readout; }
 Index Forecaster::channels() const { return fitted_first().fitted->loop.roles.columns; }

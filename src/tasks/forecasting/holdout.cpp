@@ -13,21 +13,6 @@ namespace {
 
 constexpr double valid_error = 0.4;
 
-/// The root mean square of error / training deviation, over the outputs that were observed.
-double normalised_error(const Loop& loop, std::span<const double> predicted,
-                        std::span<const double> truth) {
-  double sum = 0;
-  double count = 0;
-  for (size_t o = 0; const Index c : loop.roles.outputs) {
-    const double error = (predicted[o++] - truth[c]) / loop.transform.data().spread[c];
-    if (std::isnan(truth[c])) continue;
-    sum += error * error;
-    ++count;
-  }
-  if (std::isnan(sum)) return infinity;
-  return count == 0 ? 0 : std::sqrt(sum / count);
-}
-
 /// 0, 1/2, 1/4, 3/4, 1/8, ...
 double van_der_corput(Index n) { return n == 0 ? 0 : (real(n % 2) + van_der_corput(n / 2)) / 2; }
 
@@ -81,8 +66,8 @@ Outcome Holdout::outcome(const Readout& readout, Index origin) const {
   Outcome outcome;
   double worst = 100 * rounding_error;
   for (Index t = origins_[origin].row; t < truth_.rows && worst < hopeless_error; ++t) {
-    const auto predicted = runner.predict(readout, drivers_.row(t));
-    worst = std::max(worst, normalised_error(loop_, predicted, truth_.row(t)));
+    runner.predict(readout, drivers_.row(t));
+    worst = std::max(worst, runner.normalised_error(truth_.row(t)));
     outcome.valid_steps += worst <= valid_error ? 1 : 0;
     outcome.reach += 1 / (1 + std::pow(worst / valid_error, 2));
   }

@@ -109,6 +109,19 @@ std::span<const double> Runner::predict(const Readout& readout, std::span<const 
   return prediction_;
 }
 
+double Runner::normalised_error(std::span<const double> row) const {
+  double sum = 0;
+  double count = 0;
+  for (size_t o = 0; const Index c : loop_->roles.outputs) {
+    const double error = (prediction_[o++] - row[c]) / loop_->transform.data().spread[c];
+    if (std::isnan(row[c])) continue;
+    sum += error * error;
+    ++count;
+  }
+  if (std::isnan(sum)) return infinity;
+  return count == 0 ? 0 : std::sqrt(sum / count);
+}
+
 double Runner::excursion() const {
   double largest = 0;
   for (size_t o = 0; const Index c : loop_->roles.outputs) {

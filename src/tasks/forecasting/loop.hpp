@@ -45,6 +45,10 @@ class Runner {
   double excursion() const;
   bool has_blown_up() const { return excursion() > 1e6; }
 
+  /// The root mean square of that prediction's error / training deviation, over the outputs that
+  /// `row` has. Infinite if it is not finite.
+  double normalised_error(std::span<const double> row) const;
+
   Position position() const { return {stream_.state(), latest_}; }
   std::span<const double> features() const { return features_; }
 

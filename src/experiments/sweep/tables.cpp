@@ -1,0 +1,120 @@
+#include "experiments/sweep/tables.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/checks.hpp"
+#include "base/files.hpp"
+#include "base/parallel.hpp"
+#include "base/statistics.hpp"
+
+namespace millpond {
+namespace {
+
+constexpr std::array<std::string_view, 4> status_names{"ok", "diverged", "singular", "failed"};
+
+std::string number_cell(double value) { return std::isnan(value) ? "" : to_text(value); }
+
+/// Quoted where it must be, and never something that a spreadsheet would run as a formula.
+std::string text_cell(std::string text) {
+  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
+  if (text.find_first_of(",\"\n\r") == std::string::npos) return text;
+  std::string quoted = "\"";
+  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + "\"";
+}
+
+/// The axes' names or values, each followed by a comma.
+std::string axis_cells(const Value& point, bool names) {
+  std::string cells;
+  for (const auto& [name, value] : point.map()) {
+    const Value shown = names ? Value(name) : name == "case" ? value["name"] : value;
+    const bool is_number =
+        shown.type() == Value::Type::integer || shown.type() == Value::Type::number;
+    cells += (is_number ? shown.describe() : text_cell(shown.describe())) + ",";
+  }
+  return cells;
+}
+
+/// `rows(point, axis_cells)` gives the lines of one point.
+void write_table(const Ensemble& ensemble, const std::filesystem::path& path,
+                 const std::string& header,
+                 const std::function<void(Index, const std::string&, std::string&, File&)>& rows) {
+  write_file(path, [&](File& file) {
+    std::string text = axis_cells(ensemble.point(0), true) + header + "\n";
+    for (Index point = 0; point < ensemble.points(); ++point) {
+      checkpoint();
+      rows(point, axis_cells(ensemble.point(point), false), text, file);
+      file.write(std::exchange(text, {}));
+    }
+  });
+}
+
+struct PointSummary {
+  std::vector<Moments> values;
+  std::array<Index, status_names.size()> statuses{};
+};
+
+PointSummary summarise(const Ensemble& ensemble, const ResultReader& read, Index point) {
+  PointSummary summary;
+  for (Index trial = 0; trial < ensemble.study().trials; ++trial) {
+    const TrialResult result = read(point, trial);
+    summary.values.resize(result.values.size());
+    for (size_t i = 0; i < result.values.size(); ++i) summary.values[i].add(result.values[i]);
+    ++summary.statuses[static_cast<size_t>(result.status)];
+  }
+  return summary;
+}
+
+}  // namespace
+
+void write_sweep_tables(const Ensemble& ensemble, const ResultReader& read,
+                        const std::filesystem::path& folder) {
+  const std::vector<std::string> measures = ensemble.measures();
+  const Index trials = ensemble.study().trials;
+  std::string trial_header = "trial,status";
+  std::string summary_header;
+  for (const std::string& name : measures) {
+    trial_header += "," + name;
+    summary_header += concat(name, ",", name, "_se,");
+  }
+
+  write_table(ensemble, folder / "trials.csv", trial_header,
+              [&](Index point, const std::string& axes, std::string& text, File& file) {
+                for (Index trial = 0; trial < trials; ++trial) {
+                  const TrialResult result = read(point, trial);
+                  text +=
+                      concat(axes, trial, ",", status_names[static_cast<size_t>(result.status)]);
+                  for (size_t i = 0; i < measures.size(); ++i)
+                    text += "," + number_cell(result.values[i]);
+                  text += "\n";
+                  if (text.size() > 65536) file.write(std::exchange(text, {}));
+                }
+              });
+
+  if (const Vector bins = ensemble.histogram_bins(); !bins.empty()) {
+    write_table(ensemble, folder / "histogram.csv", "input,density",
+                [&](Index point, const std::string& axes, std::string& text, File&) {
+                  const PointSummary summary = summarise(ensemble, read, point);
+                  for (size_t bin = 0; bin < bins.size(); ++bin) {
+                    text += concat(axes, bins[bin], ",",
+                                   number_cell(summary.values[measures.size() + bin].mean()), "\n");
+                  }
+                });
+  }
+
+  write_table(ensemble, folder / "summary.csv", summary_header + "trials,diverged,singular,failed",
+              [&](Index point, const std::string& axes, std::string& text, File&) {
+                const PointSummary summary = summarise(ensemble, read, point);
+                text += axes;
+                for (const Moments& measure : std::span(summary.values).first(measures.size())) {
+                  text += concat(number_cell(measure.mean()), ",",
+                                 number_cell(measure.standard_error()), ",");
+                }
+                text += concat(trials, ",", summary.statuses[1], ",", summary.statuses[2], ",",
+                               summary.statuses[3], "\n");
+              });
+}
+
+}  // namespace millpond

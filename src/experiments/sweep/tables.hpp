@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+
+#include "millpond/experiments/ensemble.hpp"
+
+namespace millpond {
+
+using ResultReader = std::function<TrialResult(Index point, Index trial)>;
+
+/// Writes trials.csv, summary.csv and any histogram.csv, holding one point in memory at a time.
+void write_sweep_tables(const Ensemble& ensemble, const ResultReader& read,
+                        const std::filesystem::path& folder);
+
+}  // namespace millpond
