@@ -56,6 +56,7 @@ void bind_model_file(nb::module_& module);
 void bind_forecaster(nb::module_& module);
 void bind_diagnostics(nb::module_& module);
 void bind_sweep(nb::module_& module);
+void bind_sorn(nb::module_& module);
 
 }  // namespace millpond::python
 

@@ -57,4 +57,5 @@ NB_MODULE(_core, module) {  // NOLINT: the macro is nanobind's
   bind_forecaster(module);
   bind_diagnostics(module);
   bind_sweep(module);
+  bind_sorn(module);
 }

@@ -1,6 +1,7 @@
 from . import diagnostics as diagnostics
 from . import measures as measures
 from . import plot as plot
+from . import sorn as sorn
 from . import systems as systems
 from ._activation import Activation as Activation
 from ._errors import Diverged as Diverged
@@ -12,6 +13,8 @@ from ._readout import fit_readout as fit_readout
 from ._reproduce import reproduce as reproduce
 from ._reservoir import Reservoir as Reservoir
 from ._reservoir import Stream as Stream
+from ._sequence_model import SequenceModel as SequenceModel
+from ._sorn import SORN as SORN
 from ._sweep import SweepResult as SweepResult
 from ._sweep import sweep as sweep
 from ._tables.reader import read_table as read_table

@@ -1,13 +1,18 @@
 import os
-from typing import Any
+from typing import Any, TypeVar
 
 from . import _core
 from ._forecaster import Forecaster
 from ._readout import Readout
 from ._reservoir import Stream
-from ._storage import Storable
+from ._sequence_model import SequenceModel
+from ._sorn import SORN
 
-_KINDS: dict[str, type[Storable]] = {
+Model = TypeVar("Model")
+
+_KINDS: dict[str, Any] = {
+    "sequence model": SequenceModel,
+    "sorn": SORN,
     "forecaster": Forecaster,
     "readout": Readout,
     "stream": Stream,
@@ -26,3 +31,10 @@ def load(path: str | os.PathLike[str]) -> Any:
         return _KINDS[file.kind]._from_file(file)
     except (TypeError, LookupError, AttributeError) as error:
         raise ValueError(f"{path} is damaged: its notes cannot be read ({error})") from None
+
+
+def load_kind(path: str | os.PathLike[str], kind: type[Model]) -> Model:
+    model = load(path)
+    if not isinstance(model, kind):
+        raise ValueError(f"{path} holds a {type(model).__name__}, not a {kind.__name__}")
+    return model

@@ -1,4 +1,5 @@
 import dataclasses
+import importlib
 import threading
 from typing import Any, ClassVar, Self
 
@@ -107,6 +108,7 @@ class Reservoir:
 
     @staticmethod
     def _from_value(settings: dict[str, Any]) -> "Reservoir":
+        importlib.import_module(f"._{settings['kind']}", __package__)  # which defines the class
         kind = Reservoir._kinds[settings["kind"]]
         return kind(**kind._options_from({k: v for k, v in settings.items() if k != "kind"}))
 
@@ -125,7 +127,8 @@ class Reservoir:
         shown = []
         for field in dataclasses.fields(self):
             value = getattr(self, field.name)
-            text = f"<{value.shape} array>" if getattr(value, "ndim", 0) else repr(value)
+            is_bulky = isinstance(value, dict) or getattr(value, "ndim", 0) > 0
+            text = "..." if is_bulky else repr(value)
             if text != repr(field.default):
                 shown.append(f"{field.name}={text}")
         return f"{type(self).__name__}({', '.join(shown)})"

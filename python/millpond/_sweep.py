@@ -39,7 +39,7 @@ class SweepResult:
     def _table(self, name: str) -> Any:
         import pandas as pd
 
-        return pd.read_csv(self.folder / name, float_precision="round_trip")
+        return pd.read_csv(self.folder / name)
 
 
 @suggesting

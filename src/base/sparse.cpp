@@ -37,6 +37,23 @@ Matrix SparseMatrix::to_dense() const {
   return dense;
 }
 
+SparseMatrix SparseMatrix::transposed() const {
+  std::vector<std::vector<std::pair<Index, double>>> by_column(size());
+  for (Index r = 0; r < size(); ++r) {
+    for (Index k = starts[r]; k < starts[r + 1]; ++k) {
+      auto& entries = by_column[columns[k]];
+      if (entries.empty() || entries.back().first != r) entries.emplace_back(r, 0);
+      entries.back().second += values[k];
+    }
+  }
+  SparseMatrix result;
+  for (const auto& entries : by_column) {
+    for (const auto& [row, value] : entries) result.add(row, value);
+    result.end_row();
+  }
+  return result;
+}
+
 void SparseMatrix::check() const {
   require(!starts.empty() && starts.front() == 0 && std::ranges::is_sorted(starts) &&
               starts.back() == std::ssize(values) && columns.size() == values.size(),

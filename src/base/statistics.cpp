@@ -46,6 +46,10 @@ double quantile(Vector values, double fraction) {
                    place - real(below));
 }
 
+Index index_of_largest(std::span<const double> values) {
+  return std::ranges::max_element(values) - values.begin();
+}
+
 double correlation(std::span<const double> x, std::span<const double> y) {
   const Moments of_x(x);
   const Moments of_y(y);

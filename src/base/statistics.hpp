@@ -35,6 +35,9 @@ inline std::vector<Moments> column_moments(ConstView series) {
 /// Interpolates linearly between the sorted values, which must not be empty.
 double quantile(Vector values, double fraction);
 
+/// Of equals, the first.
+Index index_of_largest(std::span<const double> values);
+
 /// Pearson's coefficient; NaN if either is constant.
 double correlation(std::span<const double> x, std::span<const double> y);
 

@@ -2,6 +2,7 @@
 #include "millpond/parts/esn.hpp"
 #include "parts/esn/network.hpp"
 #include "parts/extra_features.hpp"
+#include "parts/sorn/network.hpp"
 
 // The one place that lists the kinds of reservoir, and the kinds of network that they build.
 
@@ -27,6 +28,11 @@ ReservoirPtr from_options(const Value& settings) {
   return std::make_shared<Described>(read_options<Options>(settings));
 }
 
+template <class Described>
+ReservoirPtr from_settings(const Value& settings) {
+  return std::make_shared<Described>(Described::from_settings(settings));
+}
+
 }  // namespace
 
 ReservoirPtr make_reservoir(const Value& settings) {
@@ -34,6 +40,7 @@ ReservoirPtr make_reservoir(const Value& settings) {
   return make_kind<ReservoirPtr>(
       {
           {"esn", from_options<Esn, EsnOptions>},
+          {"sorn", from_settings<Sorn>},
       },
       kind != nullptr ? kind->text("kind") : "esn", settings);
 }
@@ -42,6 +49,7 @@ NetworkPtr restore_network(const Value& stored) {
   return make_kind<NetworkPtr>(
       {
           {"esn", EsnNetwork::restore},
+          {"sorn", sorn::SornNetwork::restore},
           {"extra_features", restore_extra_features},
       },
       stored["kind"].text(), stored);

@@ -39,6 +39,7 @@ Stream::Stream(NetworkPtr network)
 std::span<const double> Stream::step(std::span<const double> input) {
   require_channels("input", as_row(input), network_->sizes().inputs);
   require_finite("input", as_row(input));
+  network_->check_inputs(as_row(input));
   advance(as_row(input), as_row(features_));
   return features_;
 }
@@ -46,6 +47,7 @@ std::span<const double> Stream::step(std::span<const double> input) {
 Matrix Stream::run(ConstView inputs) {
   require_channels("inputs", inputs, network_->sizes().inputs);
   require_finite("inputs", inputs);
+  network_->check_inputs(inputs);
   Matrix features = Matrix::uninitialised(inputs.rows, std::ssize(features_));
   in_pieces(inputs.rows, steps_per_checkpoint(*network_), [&](Index first, Index count) {
     advance(inputs.slice_rows(first, count), features.slice_rows(first, count));

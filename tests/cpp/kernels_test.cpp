@@ -178,6 +178,27 @@ TEST_P(Kernels, LayerAndLeak) {
   }
 }
 
+TEST_P(Kernels, ListedRowsAndThresholdUnits) {
+  constexpr Index size = 88;
+  const Matrix a = random_matrix(6, size), scales(1, size, 2.0);
+  Matrix drive(a.slice_rows(0, 1)), out(4, size);
+  const Integers rows{5, 3, 4};
+  Integers active(size + kernels::slice_rows), expected;
+  GetParam()->sum_listed_rows(a.data(), size, size, rows.data(), 2, 3, &out(0, 0));
+  active.resize(GetParam()->fire({size, drive.data(), scales.data(), &out(0, 0), a.row(1).data(),
+                                  a.row(2).data(), 0.5, 0.25, &out(1, 0), &out(2, 0), &out(3, 0),
+                                  active.data()}));
+  for (std::int32_t i = 0; i < size; ++i) {
+    const double margin = a(0, i) / 2 - (a(5, i) + a(3, i) - a(4, i)) - a(1, i);
+    const double spike = margin + a(2, i) >= 0 ? 1 : 0;
+    EXPECT_EQ(column_of(out, i),
+              (Vector{a(5, i) + a(3, i) - a(4, i), a(1, i) + 0.5 * (spike - 0.25), margin, spike}));
+    if (spike == 1) expected.push_back(i);
+  }
+  EXPECT_EQ(active, expected);
+  EXPECT_EQ(drive, Matrix(1, size));
+}
+
 TEST_P(Kernels, HarmonicPowers) {
   constexpr Index harmonics = 20;
   const Matrix angles = random_matrix(1, 45);

@@ -7,7 +7,7 @@ import pytest
 
 
 def read(text):
-    return pd.read_csv(io.StringIO(text), float_precision="round_trip")
+    return pd.read_csv(io.StringIO(text), dtype=str).map(float)
 
 
 def test_generate_round_trips_exactly(command):

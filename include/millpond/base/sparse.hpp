@@ -20,6 +20,8 @@ struct SparseMatrix {
 
   static SparseMatrix from_dense(ConstView dense);
   Matrix to_dense() const;
+  /// Its rows have their columns in rising order, with entries at one position added.
+  SparseMatrix transposed() const;
 
   /// Throws unless the three arrays agree and every value is finite.
   void check() const;

@@ -24,6 +24,9 @@ class Network {
   virtual ~Network() = default;
   virtual Sizes sizes() const = 0;
 
+  /// Throws at finite inputs that it cannot take, such as an unknown symbol.
+  virtual void check_inputs(ConstView) const {}
+
   /// Takes one step for each row of `inputs`, and writes what it has then seen to the same row of
   /// `features`. The sizes are trusted. It allocates nothing, and gives the same bits however the
   /// rows are divided among calls. `scratch` starts as zeros, and only this network writes to it.

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from .._errors import Diverged
-from . import demo, forecast, generate, sweep
+from . import demo, forecast, generate, sequence, sweep
 from .terminal import report
 
 app = typer.Typer(
@@ -18,7 +18,14 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (demo.demo, generate.generate, forecast.forecast, sweep.sweep, sweep.reproduce):
+for command in (
+    demo.demo,
+    generate.generate,
+    forecast.forecast,
+    sequence.sequence,
+    sweep.sweep,
+    sweep.reproduce,
+):
     app.command()(command)
 
 

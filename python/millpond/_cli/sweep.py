@@ -35,9 +35,7 @@ def sweep(
     counts = summary[["trials", "diverged", "singular", "failed"]].sum()
     if len(summary) <= 40:
         report(
-            *summary.drop(columns=counts.index)
-            .to_string(index=False, float_format="{:.4g}".format)
-            .split("\n")
+            summary.drop(columns=counts.index).to_string(index=False, float_format="{:.4g}".format)
         )
     report(
         f"Of {counts['trials']} trials, {counts['diverged']} diverged, {counts['singular']} were "
@@ -75,11 +73,15 @@ def reproduce(
     """Run an experiment from the papers. If it is stopped, the same command carries on.
 
     \b
-      activations    Table 1 and Figures 2, 3 and 7 of the activation study
-      swish          Figures 4 and 5
-      shifted-tanh   Figure 6
-      curvature      Figure 8
-      entropy        Figure 9
+      activations      Table 1 and Figures 2, 3 and 7 of the activation study
+      swish            its Figures 4 and 5
+      shifted-tanh     its Figure 6
+      curvature        its Figure 8
+      entropy          its Figure 9
+      sorn-thresholds  Figures 1 and 2 of the SORN paper's supplement
+      sorn-counting    the score against word length, and the longest word against size
+      sorn-occluder    the occluder task
+      sorn-ablations   each plasticity rule left out in turn
     """
     from .. import _reproduce
     from .._executors import cluster

@@ -6,11 +6,13 @@ import sys
 from collections.abc import Callable, Iterator
 
 
-def report(*lines: str) -> None:
-    """Prints plain text. Control characters from a user's file are shown, not obeyed."""
-    for line in lines:
-        shown = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], line)
-        print(shown, file=sys.stderr)
+def printable(text: str) -> str:
+    """Control characters from a user's file are shown, not obeyed."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
+
+
+def report(text: str) -> None:
+    print(printable(text), file=sys.stderr)
 
 
 @contextlib.contextmanager

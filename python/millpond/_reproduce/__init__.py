@@ -11,7 +11,7 @@ from .._convert import plain
 from .._executors import Progress
 from .._options import suggesting
 from .._sweep import SweepResult, run_study
-from . import activation_study
+from . import activation_study, sorn_study
 from .context import Context
 
 _PRESENTERS: dict[str, Callable[[Context], str]] = {
@@ -20,6 +20,10 @@ _PRESENTERS: dict[str, Callable[[Context], str]] = {
     "shifted-tanh": activation_study.against_size,
     "curvature": activation_study.against_measure,
     "entropy": activation_study.against_measure,
+    "sorn-thresholds": sorn_study.thresholds,
+    "sorn-counting": sorn_study.counting,
+    "sorn-occluder": sorn_study.occluder,
+    "sorn-ablations": sorn_study.ablations,
 }
 
 
@@ -46,7 +50,8 @@ def reproduce(
     """Run one of the papers' experiments, and write its tables and figures to `folder`.
 
     Args:
-        name: "activations", "swish", "shifted-tanh", "curvature" or "entropy".
+        name: "activations", "swish", "shifted-tanh", "curvature", "entropy",
+            "sorn-thresholds", "sorn-counting", "sorn-occluder" or "sorn-ablations".
         full: The paper's whole grid, where the default is a coarser one.
         protocol: For the activation study: "tutorial", the default, or "literal".
         settings: Fixes any setting of a sweep, such as the ridge, or replaces an axis.

@@ -2,6 +2,7 @@
 
 from ._activation import activation
 from ._forecast import forecast
+from ._sorn import learning, raster, weights
 from ._sweep import sweep
 
-__all__ = ["activation", "forecast", "sweep"]
+__all__ = ["activation", "forecast", "learning", "raster", "sweep", "weights"]

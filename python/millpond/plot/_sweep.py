@@ -18,7 +18,7 @@ def sweep(result: "SweepResult", measure: str | None = None) -> Figure:
 
     Axes beyond two get a panel for each of their values, up to 16.
     """
-    measure = measure or result.measures[0]
+    measure = measure or ("score" if "score" in result.measures else result.measures[0])
     _core.find_name("measure", measure, result.measures)
     summary = result.summary
     varied = [axis for axis in result.axes if summary[axis].nunique() > 1]

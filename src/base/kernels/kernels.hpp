@@ -77,6 +77,23 @@ struct Layer {
   double* y;
 };
 
+/// Threshold units, over `size` of them in whole slices. margin = drive / scale − inhibition −
+/// threshold, and a unit spikes where margin + input ≥ 0. The drive is then set to zero.
+struct Population {
+  Size size;
+  double* drive;
+  const double* scales;
+  const double* inhibition;
+  const double* thresholds;
+  const double* input;
+  double rate;
+  double target;
+  double* next_thresholds;  ///< Unless null, gets threshold + rate (spike − target).
+  double* margins;
+  double* spikes;
+  std::int32_t* active;  ///< Gets the units that spiked, and up to a slice of junk after them.
+};
+
 struct Table {
   const char* name;
 
@@ -99,6 +116,13 @@ struct Table {
   void (*apply_layer)(const Curve& f, const Layer& layer);
   /// next = (1 − rates) previous + rates next, over whole slices.
   void (*leak)(const double* rates, const double* previous, Size count, double* next);
+
+  /// The sum of the first `added` listed rows less the rest of `count`, over whole slices of
+  /// columns.
+  void (*sum_listed_rows)(const double* matrix, Size cols, Size stride, const std::int32_t* rows,
+                          Size added, Size count, double* out);
+  /// Returns the number of spikes.
+  Size (*fire)(const Population& given);
 
   /// powers[k] = |Σ_i exp(√−1 (k + 1) angles[i])|², for k below `harmonics`. `scratch` holds
   /// 2 · `widest_vector` · `harmonics` numbers.

@@ -2,6 +2,7 @@
 #include "base/kernels/harmonics.hpp"
 #include "base/kernels/layer.hpp"
 #include "base/kernels/products.hpp"
+#include "base/kernels/spikes.hpp"
 
 // The build names the table and the namespace, and renames xsimd's namespace too, so that the
 // linker can never give one instruction set's copy of an inline function to another.
@@ -18,6 +19,8 @@ const Table MILLPOND_TABLE{
     .evaluate = MILLPOND_SET::by_shape<MILLPOND_SET::Evaluate>,
     .apply_layer = MILLPOND_SET::by_shape<MILLPOND_SET::ApplyLayer>,
     .leak = MILLPOND_SET::leak,
+    .sum_listed_rows = MILLPOND_SET::sum_listed_rows,
+    .fire = MILLPOND_SET::fire,
     .harmonic_powers = MILLPOND_SET::harmonic_powers,
 };
 

@@ -65,9 +65,9 @@ bool changes_the_setup(const Value::Entry& axis) {
 }
 
 std::shared_ptr<const Experiment> make_experiment(const Study& study) {
-  constexpr std::array<std::string_view, 1> names{"forecast"};
-  find_name("experiment", study.experiment, names);
-  return make_forecast_experiment(study);
+  constexpr std::array<std::string_view, 2> names{"forecast", "words"};
+  constexpr std::array makers{make_forecast_experiment, make_word_experiment};
+  return makers[find_name("experiment", study.experiment, names)](study);
 }
 
 }  // namespace

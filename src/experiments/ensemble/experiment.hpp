@@ -26,6 +26,8 @@ class Experiment {
 
 std::shared_ptr<const Experiment> make_forecast_experiment(const Study& study);
 
+std::shared_ptr<const Experiment> make_word_experiment(const Study& study);
+
 /// Which of `known` the study asks for. Throws if it asks for another.
 std::vector<bool> asked_measures(const Study& study, std::initializer_list<std::string_view> known);
 

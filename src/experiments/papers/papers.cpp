@@ -56,6 +56,53 @@ Study against_measure(const char* measure) {
           .grid = {{"activation", functions}}};
 }
 
+Study with_words(Index trials, const Value& settings, const Value& grid) {
+  return {.experiment = "words", .trials = trials, .settings = settings, .grid = grid};
+}
+
+Study sorn_thresholds(bool) {
+  return with_words(10, {{"n", 8}, {"input_fraction", 0.1}},
+                    {{"excitatory", Value::List{100, 200}},
+                     {"te_max", Value::List{0.25, 0.5, 0.75}},
+                     {"ti_max", Value::List{0.3, 0.5, 0.8, 1.0, 1.4}},
+                     {"network", Value::List{"static", "sorn"}}});
+}
+
+Study sorn_counting(bool full) {
+  return with_words(full ? 20 : 8, {},
+                    {{"excitatory", Value::List{100, 200, 400, 800}},
+                     {"n", spaced(2, 26, 13)},
+                     {"network", Value::List{"static", "sorn"}}});
+}
+
+Study sorn_occluder(bool) {
+  return with_words(
+      10, {{"task", "occluder"}, {"te_max", 0.75}, {"ti_max", 1.4}},
+      {{"case", Value::List{{{"name", "static"}, {"network", "static"}},
+                            {{"name", "SORN"}, {"network", "sorn"}},
+                            {{"name", "SORN, 200,000 steps"}, {"plastic_steps", 200'000}}}}});
+}
+
+Value::List rules_left_out() {
+  return {{{"name", "all rules"}, {"stdp", true}},
+          {{"name", "no STDP"}, {"stdp", false}},
+          {{"name", "no normalisation"}, {"normalisation", false}},
+          {{"name", "no intrinsic plasticity"}, {"intrinsic_plasticity", false}}};
+}
+
+Study sorn_ablations(bool) {
+  Value::List cases = rules_left_out();
+  cases.push_back({{"name", "delayed inhibition"}, {"delayed_inhibition", true}});
+  cases.push_back({{"name", "pruning"}, {"pruning", true}});
+  cases.push_back({{"name", "ti_max 1"}, {"ti_max", 1}});
+  return with_words(20, {{"n", 12}}, {{"case", cases}});
+}
+
+Study sorn_homeostasis(bool) {
+  return with_words(10, {{"task", "random_letters"}, {"ti_max", 1}, {"plastic_readout", true}},
+                    {{"case", rules_left_out()}});
+}
+
 struct Named {
   std::string_view name;
   Study (*make)(bool full);
@@ -68,6 +115,11 @@ constexpr Named all_studies[] = {
     {"shifted-tanh", shifted_tanh},
     {"curvature", [](bool) { return against_measure("curvature"); }},
     {"entropy", [](bool) { return against_measure("entropy"); }},
+    {"sorn-thresholds", sorn_thresholds},
+    {"sorn-counting", sorn_counting},
+    {"sorn-occluder", sorn_occluder},
+    {"sorn-ablations", sorn_ablations},
+    {"sorn-homeostasis", sorn_homeostasis},
 };
 
 }  // namespace

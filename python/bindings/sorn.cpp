@@ -1,0 +1,133 @@
+#include "common.hpp"
+
+namespace millpond::python {
+namespace {
+
+std::string_view condition_name(Condition condition) {
+  return condition == Condition::active   ? "active"
+         : condition == Condition::silent ? "silent"
+                                          : "saturated";
+}
+
+Sorn sorn_of(const Value& settings) { return Sorn::restore(settings); }
+
+void bind_network(nb::module_& module) {
+  model_class<Sorn>(module, "Sorn")
+      .def_static("from_settings", &sorn_of)
+      .def("settings", &Sorn::settings);
+  module.def("static_sorn", [](const Value& settings) {
+    return Sorn(as_static(sorn_of(settings).options())).settings();
+  });
+  module.def("sorn_state",
+             [](const Value& settings) { return Matrix(as_row(sorn_of(settings).state())); });
+  module.def(
+      "sorn_weights",
+      [](const Value& settings) -> Value {
+        const SornWeights weights = sorn_of(settings).weights();
+        return Value::List{weights.excitatory.to_value(), weights.inhibitory_to_excitatory,
+                           weights.excitatory_to_inhibitory, weights.excitatory_thresholds,
+                           weights.inhibitory_thresholds};
+      },
+      Computing());
+
+  nb::class_<SornRecording>(module, "SornRecording")
+      .def("network", [](const SornRecording& recording) { return recording.network.settings(); })
+      .def("take_spikes", [](SornRecording& recording) { return std::move(recording.spikes); })
+      .def("take_pseudo_spikes",
+           [](SornRecording& recording) { return std::move(recording.pseudo_spikes); })
+      .def("take_inhibitory_spikes",
+           [](SornRecording& recording) { return std::move(recording.inhibitory_spikes); })
+      .def("activity",
+           [](const SornRecording& recording) { return Matrix(as_row(recording.activity)); })
+      .def("condition",
+           [](const SornRecording& recording) { return condition_name(recording.condition); })
+      .def_ro("spread", &SornRecording::spread);
+  module.def(
+      "sorn_record",
+      [](const Value& settings, ConstView symbols, bool plastic, bool raster, bool spread) {
+        return sorn_of(settings).record(symbols, {plastic, raster, spread});
+      },
+      Computing());
+}
+
+void bind_analysis(nb::module_& module) {
+  module.def(
+      "spike_statistics",
+      [](ConstView spikes) {
+        const SpikeStatistics s = spike_statistics(spikes);
+        return Vector{s.rate, s.inactive, s.correlation, s.entropy};
+      },
+      Computing());
+  module.def("weight_statistics", [](const Value& weights, double floor) {
+    const WeightStatistics s = weight_statistics(SparseMatrix::from_value(weights), floor);
+    return Vector{s.connected, s.log_mean, s.log_deviation, s.log_skew};
+  });
+  module.def(
+      "avalanches",
+      [](ConstView activity, std::optional<double> threshold) -> Value {
+        const Avalanches found = avalanches(activity.row(0), threshold);
+        return Value::List{found.threshold, found.sizes, found.durations};
+      },
+      nb::arg(), nb::arg().none());
+  module.def("power_law_exponent", [](ConstView values, Index low, Index high) {
+    return power_law_exponent(values.row(0), low, high);
+  });
+}
+
+void bind_tasks(nb::module_& module) {
+  nb::class_<WordTask>(module, "WordTask")
+      .def_static("counting", &WordTask::counting)
+      .def_static("occluder", &WordTask::occluder)
+      .def_static("random_letters", &WordTask::random_letters)
+      .def("symbols", &WordTask::symbols)
+      .def("sequence", &WordTask::sequence)
+      .def(
+          "score",
+          [](const WordTask& task, const Value& settings, Index readout_steps, Seed seed) -> Value {
+            const Sorn network = sorn_of(settings);
+            const WordScores s = score_word_task(
+                network, task, {network.options().plastic_steps, readout_steps, false, seed});
+            return Value::List{s.score,  s.letter_score, s.rate,    s.inactive,
+                               s.spread, s.correlation,  s.entropy, condition_name(s.condition)};
+          },
+          Computing());
+
+  model_class<SequenceModel>(module, "SequenceModel")
+      .def_static(
+          "fit",
+          [](const Value& settings, ConstView symbols) {
+            return SequenceModel(sorn_of(settings), symbols.row(0));
+          },
+          Computing())
+      .def("symbols", &SequenceModel::symbols)
+      .def(
+          "accuracy",
+          [](const SequenceModel& model, ConstView symbols) {
+            return model.accuracy(symbols.row(0));
+          },
+          Computing())
+      .def(
+          "continue_prompt",
+          [](const SequenceModel& model, ConstView prompt, Index length, double temperature,
+             Seed seed) {
+            return model.continue_prompt(prompt.row(0), length, {temperature, seed});
+          },
+          Computing());
+  module.def(
+      "compare_on_sequence",
+      [](const Value& settings, ConstView symbols) -> Value {
+        const SequenceComparison c = compare_on_sequence(sorn_of(settings), symbols.row(0));
+        return Value::List{c.sorn, c.static_reservoir, c.ngram, c.ngram_order, c.held_out};
+      },
+      Computing());
+}
+
+}  // namespace
+
+void bind_sorn(nb::module_& module) {
+  bind_network(module);
+  bind_analysis(module);
+  bind_tasks(module);
+}
+
+}  // namespace millpond::python

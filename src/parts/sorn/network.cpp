@@ -1,0 +1,52 @@
+#include "parts/sorn/network.hpp"
+
+#include "base/fields.hpp"
+
+namespace millpond::sorn {
+
+void require_same_units(const Layout& layout, const Wiring& wiring) {
+  require(layout.excitatory == wiring.excitatory() && layout.inhibitory == wiring.inhibitory(),
+          "the weights are for ", wiring.excitatory(), " excitatory and ", wiring.inhibitory(),
+          " inhibitory units, not ", layout.excitatory, " and ", layout.inhibitory);
+}
+
+SornNetwork::SornNetwork(const Layout& layout, Wiring wiring, InputCode code)
+    : layout_(layout), wiring_(std::move(wiring)), code_(std::move(code)) {
+  require_same_units(layout_, wiring_);
+  require(layout_.options.symbols > 0, "a SORN with no symbols takes no input");
+  require(code_.low.size() == code_.high.size(), "the input ranges of a SORN are incomplete");
+}
+
+Network::Sizes SornNetwork::sizes() const {
+  return {layout_.channels, layout_.excitatory, layout_.state_size(),
+          Dynamics::scratch_size(layout_, std::ssize(wiring_.synapses.values))};
+}
+
+void SornNetwork::advance(ConstView inputs, std::span<double> state, std::span<double> scratch,
+                          View features) const {
+  Dynamics dynamics(layout_, wiring_, code_, std::ssize(wiring_.synapses.values), scratch, state);
+  for (Index t = 0; t < inputs.rows; ++t) {
+    dynamics.step(inputs.row(t));
+    std::ranges::copy(dynamics.now.flags, features.row(t).begin());
+  }
+  dynamics.save(state);
+}
+
+Value SornNetwork::store() const {
+  return {{"kind", "sorn"},
+          {"options", write_options(layout_.options)},
+          {"wiring", wiring_.store()},
+          {"low", code_.low},
+          {"high", code_.high},
+          {"symbolic", code_.is_symbolic}};
+}
+
+NetworkPtr SornNetwork::restore(const Value& stored) {
+  const InputCode code{stored["low"].numbers(), stored["high"].numbers(),
+                       stored["symbolic"].flag()};
+  return std::make_shared<SornNetwork>(
+      Layout(read_options<SornOptions>(stored["options"]), std::ssize(code.low)),
+      Wiring::restore(stored["wiring"]), code);
+}
+
+}  // namespace millpond::sorn

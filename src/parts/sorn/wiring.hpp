@@ -1,0 +1,58 @@
+#pragma once
+
+#include "millpond/parts/sorn.hpp"
+
+namespace millpond::sorn {
+
+/// The options with the sizes that they leave open worked out.
+struct Layout {
+  Layout(const SornOptions& given, Index input_channels);
+
+  SornOptions options;
+  Index excitatory;
+  Index inhibitory;
+  Index input_units;
+  Index channels;
+  double target_rate;
+
+  Index state_size() const { return excitatory + inhibitory + 1; }
+};
+
+/// A SORN's weights in the form that its steps use. Rows over units are padded to whole slices.
+struct Wiring {
+  Wiring() = default;
+  explicit Wiring(const SornWeights& weights);
+  SornWeights weights() const;
+
+  Index excitatory() const { return synapses.size(); }
+  Index inhibitory() const { return std::ssize(inhibitory_thresholds); }
+
+  /// Row j holds the synapses from unit j. The weight of one onto unit i is its value / scales[i],
+  /// so normalising a unit's inputs changes one number.
+  SparseMatrix synapses;
+  Matrix scales;
+  /// Infinite in the padding, which therefore never fires.
+  Matrix thresholds;
+
+  /// Row k is the inhibition from unit k. Row inhibitory() + k is the sum of the first k of those:
+  /// units are in order of threshold, so those that fire are nearly always the first so many.
+  Matrix inhibition;
+  void sum_inhibition();
+  /// Row j is the excitation of the inhibitory units by unit j.
+  Matrix excitation;
+  double largest_excitation = 0;
+  Vector inhibitory_thresholds;
+
+  Value store() const;
+  static Wiring restore(const Value& stored);
+};
+
+/// All that adapting changes.
+struct Memory {
+  Wiring wiring;
+  Vector state;
+};
+
+SornWeights draw_weights(const Layout& layout);
+
+}  // namespace millpond::sorn
