@@ -15,6 +15,7 @@ Matrix map_row(ConstView x, const auto& function) {
 void bind_activation(nb::module_& module) {
   nb::class_<Activation>(module, "Activation")
       .def_static("from_value", &Activation::from_value, nb::arg().none())
+      .def_static("from_function", &Activation::from_function)
       .def_static("names", &Activation::names)
       .def("to_value", &Activation::to_value)
       .def("to_string", &Activation::to_string)

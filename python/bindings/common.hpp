@@ -43,8 +43,25 @@ nb::class_<Model> model_class(nb::module_& module, const char* name) {
   return nb::class_<Model>(module, name)
       .def_static(
           "from_file", [](const ModelFile& file) { return file.as<Model>(); }, Computing())
-      .def("to_file",
-           [](const Model& model, Value notes) { return ModelFile::of(model, std::move(notes)); });
+      .def(
+          "to_file",
+          [](const Model& model, Value notes) { return ModelFile::of(model, std::move(notes)); },
+          Computing());
+}
+
+/// What a Forecaster, a Regressor and a Classifier have in common.
+template <class Model, class Options>
+nb::class_<Model> task_class(nb::module_& module, const char* name) {
+  return model_class<Model>(module, name)
+      .def_static("create",
+                  [](const Value& reservoir, const Value& settings) {
+                    return Model(*make_reservoir(reservoir), read_options<Options>(settings));
+                  })
+      .def("with_settings",
+           [](const Model& model, const Value& changes) { return model.with(changes); })
+      .def("reservoir", [](const Model& model) { return model.reservoir()->settings(); })
+      .def("settings", [](const Model& model) { return write_options(model.options()); })
+      .def("readout", [](const Model& model) { return model.readout(); }, Computing());
 }
 
 void bind_activation(nb::module_& module);
@@ -55,7 +72,11 @@ void bind_systems(nb::module_& module);
 void bind_model_file(nb::module_& module);
 void bind_forecaster(nb::module_& module);
 void bind_diagnostics(nb::module_& module);
+void bind_regressor(nb::module_& module);
+void bind_classifier(nb::module_& module);
 void bind_sweep(nb::module_& module);
+void bind_backtest(nb::module_& module);
+void bind_tune(nb::module_& module);
 void bind_sorn(nb::module_& module);
 
 }  // namespace millpond::python

@@ -3,12 +3,7 @@
 namespace millpond::python {
 
 void bind_forecaster(nb::module_& module) {
-  model_class<Forecaster>(module, "Forecaster")
-      .def_static("create",
-                  [](const Value& reservoir, const Value& settings) {
-                    return Forecaster(*make_reservoir(reservoir),
-                                      read_options<ForecasterOptions>(settings));
-                  })
+  task_class<Forecaster, ForecasterOptions>(module, "Forecaster")
       .def(
           "fitted_to",
           [](const Forecaster& model, const std::vector<ConstView>& series, const Value& roles) {
@@ -22,11 +17,15 @@ void bind_forecaster(nb::module_& module) {
             return model.forecast(steps.integer("steps"), {history, drivers});
           },
           nb::arg().none(), nb::arg().none(), nb::arg().none(), Computing())
-      .def("with_settings",
-           [](const Forecaster& model, const Value& changes) { return model.with(changes); })
-      .def("reservoir", [](const Forecaster& model) { return model.reservoir()->settings(); })
-      .def("settings", [](const Forecaster& model) { return write_options(model.options()); })
-      .def("readout", [](const Forecaster& model) { return model.readout(); })
+      .def("lyapunov_spectrum", &Forecaster::lyapunov_spectrum, Computing())
+      .def("members", &Forecaster::members)
+      .def("has_intervals", &Forecaster::has_intervals)
+      .def("interval",
+           [](const Forecaster& model, ConstView forecast, double level) {
+             Interval interval = model.interval(forecast, level);
+             return std::pair(std::move(interval.lower), std::move(interval.upper));
+           })
+
       .def("channels", &Forecaster::channels)
       .def("is_fitted", &Forecaster::is_fitted);
 }

@@ -56,6 +56,10 @@ NB_MODULE(_core, module) {  // NOLINT: the macro is nanobind's
   bind_systems(module);
   bind_forecaster(module);
   bind_diagnostics(module);
+  bind_regressor(module);
+  bind_classifier(module);
   bind_sweep(module);
+  bind_backtest(module);
+  bind_tune(module);
   bind_sorn(module);
 }

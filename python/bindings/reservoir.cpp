@@ -16,6 +16,16 @@ void bind_reservoir(nb::module_& module) {
       },
       Computing());
 
+  module.def(
+      "esn_adapt",
+      [](const Value& settings, const std::vector<ConstView>& sequences) {
+        return Esn(read_options<EsnOptions>(settings.without("kind"))).adapt(sequences).settings();
+      },
+      Computing());
+  module.def("reservoir_with", [](const Value& settings, const Value& changes) {
+    return make_reservoir(settings)->with(changes)->settings();
+  });
+
   model_class<Stream>(module, "Stream")
       .def_static(
           "build",

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -27,6 +28,27 @@ class Activation:
             raise TypeError("to use a function, wrap it in Activation.from_function(f, low, high)")
         self._core = _core.Activation.from_value(plain(name, "activation")).with_parameters(
             plain(parameters)
+        )
+
+    @classmethod
+    def from_function(
+        cls, function: Callable[[float], float], low: float, high: float, tolerance: float = 1e-10
+    ) -> Self:
+        """Fit piecewise polynomials to a function on [low, high]; inputs outside are clipped.
+
+        The result is data: it is saved with a model, and `function` is not called again.
+
+        Raises:
+            ValueError: The fit is off by more than `tolerance` times the function's largest value.
+
+        >>> import math
+        >>> round(Activation.from_function(math.atan, -4, 4)(1.0) * 4, 12)
+        3.14159265359
+        """
+        return cls(
+            _core.Activation.from_function(
+                lambda x: float(function(x)), low, high, tolerance
+            ).to_value()
         )
 
     @staticmethod

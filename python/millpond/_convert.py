@@ -35,6 +35,8 @@ def as_floats(name: str, data: Any) -> Array:
 
 def as_matrix(name: str, data: Any) -> Array:
     """A (time, channels) array. A 1-D one is one channel."""
+    if type(data) is np.ndarray and data.ndim == 2 and data.dtype == np.float64:
+        return np.ascontiguousarray(data)
     array = as_floats(name, data)
     if array.ndim not in (1, 2):
         raise ValueError(f"{name} must be (time, channels) or 1-D, got the shape {array.shape}")
@@ -42,6 +44,8 @@ def as_matrix(name: str, data: Any) -> Array:
 
 
 def as_row(name: str, data: Any) -> Array:
+    if type(data) is np.ndarray and data.dtype == np.float64:  # as quick as a step can be
+        return data.ravel()[None]
     return as_floats(name, data).reshape(1, -1)
 
 
@@ -64,6 +68,11 @@ def several(name: str, data: Any) -> list[Any] | None:
             "for rows, or 2-D arrays in the list for several series"
         )
     return list(data)
+
+
+def as_matrices(name: str, data: Any) -> list[Array]:
+    """One series or several, as a list."""
+    return [as_matrix(name, item) for item in several(name, data) or [data]]
 
 
 def plain(value: Any, name: str = "a setting") -> Any:

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._activation import Activation
-from ._convert import Array, as_matrix, plain, to_sparse
+from ._convert import Array, as_matrices, as_matrix, plain, to_sparse
 from ._options import suggesting
 from ._reservoir import Reservoir
 
@@ -39,6 +39,9 @@ class ESN(Reservoir, kind="esn"):
         jump: For "cycle_jumps", the units between two-way links.
         rewiring: For "small_world", the chance that a link is moved.
         seed: Of every random part.
+        plastic_epochs, plastic_rate, target_mean, target_deviation: Passes of intrinsic
+            plasticity over a task's training inputs. It moves each unit's gain and bias so that its
+            output comes nearer to a normal distribution.
         recurrent_weights, input_weights, bias_weights: Each replaces a random draw. The radius
             and the scalings still apply; `from_weights` takes weights as they are.
 
@@ -58,6 +61,10 @@ class ESN(Reservoir, kind="esn"):
     jump: int = 8
     rewiring: float = 0.1
     seed: int = 0
+    plastic_epochs: int = 0
+    plastic_rate: float = 5e-4
+    target_mean: float = 0.0
+    target_deviation: float = 0.2
     recurrent_weights: Any = None
     input_weights: Array | None = None
     bias_weights: Array | None = None
@@ -100,6 +107,12 @@ class ESN(Reservoir, kind="esn"):
             input_weights=_dense("input", input),
             bias_weights=None if bias is None else _dense("bias", bias).ravel(),
         )
+
+    def adapt(self, inputs: Any) -> "ESN":
+        """The network after `plastic_epochs`, and at least one, of intrinsic plasticity."""
+        settings = _core.esn_adapt(self._to_value(), as_matrices("inputs", inputs))
+        del settings["kind"]
+        return ESN(**self._options_from(settings))
 
     def weights(self, inputs: int) -> EsnWeights:
         """The weights that it runs with for `inputs` channels."""

@@ -30,6 +30,12 @@ class Forecaster(Storable):
             the reservoir's features.
         intercept, solver: As in `fit_readout`.
         seed: Of the training noise.
+        power: Between 0, for logarithms, and 1. Less than 1 steadies a variance that grows with
+            the level. This and the next two are undone in forecasts.
+        trend: What exponential smoothing takes off: "none", "level" (a wandering mean), "drift"
+            (and the average slope), "damped" or "linear" (and a wandering slope).
+        period: The length of a season to take off, which need not be whole; 1 for none.
+        confine: Hold predictions near their training range, so that only `trend` can leave it.
         drivers: Columns, by name or number, whose future is known. They are read at the step
             being forecast, and not forecast.
         inferred: Columns that are forecast but never read, so a history may lack them.
@@ -59,6 +65,10 @@ class Forecaster(Storable):
         intercept: bool = True,
         solver: Solver = "stable",
         seed: int = 0,
+        power: float = 1.0,
+        trend: Literal["none", "level", "drift", "damped", "linear"] = "none",
+        period: float = 1.0,
+        confine: bool = False,
         drivers: Sequence[Column] = (),
         inferred: Sequence[Column] = (),
         fill_gaps: bool = False,
@@ -76,8 +86,7 @@ class Forecaster(Storable):
 
         `forecast` then continues the last of them.
         """
-        arrays, labels = training_arrays(series, self.settings["fill_gaps"])
-        roles = {role: labels.positions(role, columns) for role, columns in self._roles.items()}
+        arrays, labels, roles = self._prepared(series)
         self._core, self._labels = self._core.fitted_to(arrays, roles), labels
         return self
 
@@ -97,8 +106,37 @@ class Forecaster(Storable):
             self._core.forecast(plain(steps, "steps"), rows, self._drivers(drivers))
         )
 
+    def replace(self, **changes: Any) -> Self:
+        """An unfitted copy with some options changed: its own, or its reservoir's."""
+        roles = {role: plain(changes.pop(role, names), role) for role, names in self._roles.items()}
+        model = self._wrap(self._core.with_settings(plain(changes)))
+        model._roles, model._labels = roles, Labels()
+        return model
+
+    def interval(self, forecast: Any, level: float = 0.9) -> tuple[Any, Any]:
+        """The lower and upper edges that should hold `level` of what follows, like `forecast`.
+
+        A tuned model has intervals, and `Backtest.calibrate` gives them to any other.
+        """
+        edges = self._core.interval(as_matrix("forecast", forecast), level)
+        lower, upper = (
+            forecast * 0 + edge.reshape(forecast.shape) if is_pandas(forecast) else edge
+            for edge in edges
+        )
+        return lower, upper
+
+    @property
+    def has_intervals(self) -> bool:
+        return bool(self._core.has_intervals())
+
+    @property
+    def members(self) -> list[Self]:
+        """The models that it averages, if `tune` chose several; otherwise just itself."""
+        return [self._with_core(core) for core in self._core.members()]
+
     @property
     def reservoir(self) -> Reservoir:
+        """Like `settings` and `readout`, it is that of the first member."""
         return Reservoir._from_value(self._core.reservoir())
 
     @property
@@ -115,6 +153,20 @@ class Forecaster(Storable):
     def columns(self) -> list[Any] | None:
         """The names of the training columns, if they had any."""
         return self._labels.columns
+
+    def _with_core(self, core: Any) -> Self:
+        model = self._wrap(core)
+        model._roles, model._labels = self._roles, self._labels
+        return model
+
+    def _prepared(self, series: Any) -> tuple[list[Array], Labels, dict[str, list[int]]]:
+        """The training arrays, their labels, and the roles as column numbers."""
+        arrays, labels = training_arrays(series, self.settings["fill_gaps"])
+        return (
+            arrays,
+            labels,
+            {role: labels.positions(role, names) for role, names in self._roles.items()},
+        )
 
     def _history(self, history: Any) -> tuple[Array | None, Labels]:
         if history is None:
@@ -151,6 +203,8 @@ class Forecaster(Storable):
         return model
 
     def __repr__(self) -> str:
+        if len(self.members) > 1:
+            return f"<the mean of {', '.join(map(repr, self.members))}>"
         defaults = Forecaster().settings
         changed = "".join(f", {k}={v!r}" for k, v in self.settings.items() if v != defaults[k])
         return f"Forecaster({self.reservoir!r}{changed})"

@@ -81,7 +81,7 @@ def split_labels(
     if like is not None and like.columns is not None and not (is_series and len(like.columns) == 1):
         frame = match_columns(name, frame, like.columns, optional)
     frame, axis = on_even_steps(name, frame, fill_gaps)
-    columns = [_storable(column) for column in ([data.name] if is_series else frame.columns)]
+    columns = [storable_name(column) for column in ([data.name] if is_series else frame.columns)]
     if is_series and frame.shape[1] > 1:
         columns, is_series = list(frame.columns), False
     return as_matrix(name, frame), Labels(columns, dataclasses.asdict(axis), is_series)
@@ -89,7 +89,7 @@ def split_labels(
 
 def match_columns(name: str, frame: Any, columns: list[Any], optional: Sequence[int] = ()) -> Any:
     """The named columns of a DataFrame, in the order named."""
-    frame = frame.rename(columns=_storable)
+    frame = frame.rename(columns=storable_name)
     if list(frame.columns) == columns:
         return frame
     if not frame.columns.is_unique:
@@ -100,7 +100,7 @@ def match_columns(name: str, frame: Any, columns: list[Any], optional: Sequence[
     return frame.reindex(columns=columns)
 
 
-def _storable(name: Any) -> Any:
+def storable_name(name: Any) -> Any:
     if isinstance(name, np.generic):
         name = name.item()
     return name if name is None or isinstance(name, str | int | float) else str(name)

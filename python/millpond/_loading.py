@@ -1,21 +1,21 @@
 import os
+import sys
 from typing import Any, TypeVar
 
 from . import _core
-from ._forecaster import Forecaster
-from ._readout import Readout
-from ._reservoir import Stream
-from ._sequence_model import SequenceModel
-from ._sorn import SORN
 
 Model = TypeVar("Model")
 
-_KINDS: dict[str, Any] = {
-    "sequence model": SequenceModel,
-    "sorn": SORN,
-    "forecaster": Forecaster,
-    "readout": Readout,
-    "stream": Stream,
+# By name, since some take a while to import.
+_CLASSES = {
+    "classifier": "Classifier",
+    "forecaster": "Forecaster",
+    "online regressor": "OnlineRegressor",
+    "readout": "Readout",
+    "regressor": "Regressor",
+    "sequence model": "SequenceModel",
+    "sorn": "SORN",
+    "stream": "Stream",
 }
 
 
@@ -26,9 +26,9 @@ def load(path: str | os.PathLike[str]) -> Any:
         ValueError: The file is damaged, is not a model, or is from a later release.
     """
     file = _core.ModelFile.read(path)
-    _core.find_name("kind of model", file.kind, list(_KINDS))
+    _core.find_name("kind of model", file.kind, list(_CLASSES))
     try:
-        return _KINDS[file.kind]._from_file(file)
+        return getattr(sys.modules[__package__], _CLASSES[file.kind])._from_file(file)
     except (TypeError, LookupError, AttributeError) as error:
         raise ValueError(f"{path} is damaged: its notes cannot be read ({error})") from None
 

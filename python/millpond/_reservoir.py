@@ -96,8 +96,10 @@ class Reservoir:
         return stream
 
     def replace(self, **changes: Any) -> Self:
-        """A copy with some options changed."""
-        return type(self)(**self.get_params(deep=False) | changes)
+        """A copy with some options changed, which may be those of its activation or its layers."""
+        changed = Reservoir._from_value(_core.reservoir_with(self._to_value(), plain(changes)))
+        assert isinstance(changed, type(self))
+        return changed
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The options by name, as scikit-learn asks for them."""

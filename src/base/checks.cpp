@@ -36,6 +36,14 @@ std::string to_text(double number) {
   return {buffer.data(), std::to_chars(buffer.data(), buffer.data() + buffer.size(), number).ptr};
 }
 
+double rounded(double value, int digits) {
+  std::array<char, 32> text{};
+  const auto end = std::to_chars(text.data(), text.data() + text.size(), value,
+                                 std::chars_format::general, digits);
+  std::from_chars(text.data(), end.ptr, value);
+  return value;
+}
+
 void Range::check(std::string_view name, double value) const {
   if (std::isfinite(value) && value <= high && (excludes_low ? value > low : value >= low)) return;
   std::string rule = "finite";

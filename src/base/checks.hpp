@@ -70,6 +70,10 @@ void require_finite(std::string_view name, ConstView values, Gaps gaps = Gaps::r
 void require_shape(std::string_view name, ConstView values, Index rows, Index cols);
 void require_channels(std::string_view name, ConstView values, Index channels);
 
+/// To so many significant digits.
+double rounded(double value, int digits);
+#define TUNABLE(n, d) (getenv(n) ? atof(getenv(n)) : d)
+
 bool all_finite(std::span<const double> values);
 
 }  // namespace millpond

@@ -71,4 +71,17 @@ std::vector<std::string_view> keys_of(const Value& map) {
   return keys;
 }
 
+Value entries_among(const Value& map, const std::vector<std::string>& names) {
+  Value::Map entries = map.map();
+  std::erase_if(entries, [&](const Value::Entry& entry) {
+    return std::ranges::count(names, entry.first) == 0;
+  });
+  return entries;
+}
+
+void require_option_names(const Value& map, const std::vector<std::string>& names) {
+  const std::vector<std::string_view> known(names.begin(), names.end());
+  for (const std::string_view key : keys_of(map)) find_name("option", key, known);
+}
+
 }  // namespace millpond

@@ -18,6 +18,12 @@ bool cholesky(View matrix);
 void solve_lower(ConstView lower, View sides);
 void solve_lower_transposed(ConstView lower, View sides);
 
+/// x ← (L Lᵀ)⁻¹ x
+inline void solve_factored(ConstView lower, View sides) {
+  solve_lower(lower, sides);
+  solve_lower_transposed(lower, sides);
+}
+
 /// x ← A⁻¹ x for each row x of `sides`, by LU with partial pivoting. False if A is singular.
 /// Overwrites A.
 bool solve_symmetric_by_lu(View symmetric, View sides);

@@ -89,6 +89,14 @@ Matrix transposed(ConstView source) {
   return result;
 }
 
+Matrix some_columns(ConstView source, std::span<const Index> columns) {
+  Matrix result = Matrix::uninitialised(source.rows, std::ssize(columns));
+  for (Index r = 0; r < source.rows; ++r) {
+    for (Index place = 0; const Index c : columns) result(r, place++) = source(r, c);
+  }
+  return result;
+}
+
 Vector column_of(ConstView source, Index column) {
   Vector values(source.rows);
   for (Index r = 0; r < source.rows; ++r) values[r] = source(r, column);

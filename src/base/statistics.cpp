@@ -38,12 +38,13 @@ std::vector<Moments> column_moments(std::span<const ConstView> series) {
   return moments;
 }
 
-double quantile(Vector values, double fraction) {
-  std::ranges::sort(values);
-  const double place = std::clamp(fraction, 0.0, 1.0) * real(values.size() - 1);
-  const auto below = static_cast<size_t>(place);
-  return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)],
-                   place - real(below));
+Matrix measured_columns(ConstView rows) {
+  std::vector<Index> kept;
+  for (Index c = 0; const Moments& column : column_moments(rows)) {
+    if (column.count() > 0) kept.push_back(c);
+    ++c;
+  }
+  return some_columns(rows, kept);
 }
 
 Index index_of_largest(std::span<const double> values) {

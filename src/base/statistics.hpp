@@ -32,8 +32,8 @@ inline std::vector<Moments> column_moments(ConstView series) {
   return column_moments({&series, 1});
 }
 
-/// Interpolates linearly between the sorted values, which must not be empty.
-double quantile(Vector values, double fraction);
+/// Without the columns that are all NaN.
+Matrix measured_columns(ConstView rows);
 
 /// Of equals, the first.
 Index index_of_largest(std::span<const double> values);

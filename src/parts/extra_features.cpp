@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/checks.hpp"
+#include "parts/local_network.hpp"
 
 namespace millpond {
 namespace {
@@ -46,6 +47,11 @@ class ExtraFeatures final : public Network {
 
 NetworkPtr with_extra_features(NetworkPtr inner, bool squares, bool inputs) {
   if (!squares && !inputs) return inner;
+  if (const auto* local =
+          dynamic_cast<const LocalNetwork*>(inner.get())) {  // keeps the groups apart
+    return std::make_shared<LocalNetwork>(with_extra_features(local->inner(), squares, inputs),
+                                          local->cut());
+  }
   return std::make_shared<ExtraFeatures>(std::move(inner), squares, inputs);
 }
 

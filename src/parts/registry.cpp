@@ -1,5 +1,8 @@
 #include "base/fields.hpp"
 #include "millpond/parts/esn.hpp"
+#include "millpond/parts/local.hpp"
+#include "millpond/parts/nvar.hpp"
+#include "millpond/parts/stack.hpp"
 #include "parts/esn/network.hpp"
 #include "parts/extra_features.hpp"
 #include "parts/sorn/network.hpp"
@@ -41,6 +44,9 @@ ReservoirPtr make_reservoir(const Value& settings) {
       {
           {"esn", from_options<Esn, EsnOptions>},
           {"sorn", from_settings<Sorn>},
+          {"nvar", from_options<Nvar, NvarOptions>},
+          {"stack", from_settings<Stack>},
+          {"local", from_settings<Local>},
       },
       kind != nullptr ? kind->text("kind") : "esn", settings);
 }
@@ -50,6 +56,9 @@ NetworkPtr restore_network(const Value& stored) {
       {
           {"esn", EsnNetwork::restore},
           {"sorn", sorn::SornNetwork::restore},
+          {"nvar", Nvar::restore_network},
+          {"stack", Stack::restore_network},
+          {"local", Local::restore_network},
           {"extra_features", restore_extra_features},
       },
       stored["kind"].text(), stored);

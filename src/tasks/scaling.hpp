@@ -17,6 +17,12 @@ struct Scaling {
   /// Throws if a column has no values.
   static Scaling of(std::span<const Moments> columns);
 
+  /// With the mean centre and the mean spread in every column.
+  Scaling pooled() const {
+    return {Vector(centre.size(), Moments(centre).mean()),
+            Vector(spread.size(), Moments(spread).mean())};
+  }
+
   Index columns() const { return std::ssize(centre); }
   double apply(double value, Index c) const { return (value - centre[c]) / spread[c]; }
   double undo(double value, Index c) const { return value * spread[c] + centre[c]; }

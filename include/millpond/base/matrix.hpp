@@ -104,5 +104,6 @@ class Matrix {
 
 Matrix transposed(ConstView source);
 Vector column_of(ConstView source, Index column);
+Matrix some_columns(ConstView source, std::span<const Index> columns);
 
 }  // namespace millpond

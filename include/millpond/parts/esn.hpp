@@ -55,6 +55,13 @@ struct EsnOptions {
   double rewiring = 0.1;
   Seed seed = 0;
 
+  /// Passes of intrinsic plasticity over a task's training inputs. It moves each unit's gain and
+  /// bias so that its output comes nearer to a normal distribution with this mean and deviation.
+  Index plastic_epochs = 0;
+  double plastic_rate = 5e-4;
+  double target_mean = 0;
+  double target_deviation = 0.2;
+
   // Each of these replaces a random draw. The radius and the scalings still apply to it.
   std::optional<SparseMatrix> recurrent_weights = {};
   std::optional<Matrix> input_weights = {};  ///< (units, inputs)
@@ -79,6 +86,10 @@ class Esn final : public Reservoir {
   const EsnOptions& options() const { return options_; }
   /// Throws NumericalFailure if the connections drawn cannot be scaled to the radius.
   EsnWeights weights(Index inputs) const;
+  /// The network after `plastic_epochs`, and at least one, of intrinsic plasticity on these inputs.
+  Esn adapt(std::span<const ConstView> sequences) const;
+
+  Index units() const override { return options_.units; }
   Value settings() const override;
   ReservoirPtr with(const Value& changes) const override;
   std::vector<std::string> option_names() const override;

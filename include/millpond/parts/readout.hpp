@@ -40,7 +40,7 @@ class Readout {
   double ridge() const { return ridge_; }
 
   Matrix predict(ConstView states) const;
-  /// One row, with no allocation and nothing checked.
+  /// One row, with no allocation and nothing checked. Given several rows end to end, it maps each.
   void apply(std::span<const double> features, std::span<double> outputs) const;
 
   static constexpr std::string_view kind = "readout";
@@ -51,6 +51,12 @@ class Readout {
   Matrix by_output_;
   Vector intercept_;
   double ridge_ = 0;
+};
+
+/// A ridge, and how badly it did in validation.
+struct RidgeScore {
+  double ridge;
+  double loss;
 };
 
 /// Ridge regression. Rows with a NaN among their targets are left out. Where features repeat or

@@ -19,6 +19,10 @@ class Network {
     Index features;
     Index state;
     Index scratch;
+    /// False if the next state is binary or random, and so has no derivative.
+    bool is_smooth = true;
+    /// The inputs and the features fall into so many equal groups that are all alike.
+    Index groups = 1;
   };
 
   virtual ~Network() = default;
@@ -53,6 +57,11 @@ class Reservoir {
 
   /// The whole description, with its "kind", for `make_reservoir`.
   virtual Value settings() const = 0;
+
+  /// Its size, for limits: units, or whatever stands for them.
+  virtual Index units() const = 0;
+  /// As `Network::Sizes::groups`.
+  virtual Index groups() const { return 1; }
 
   /// A copy with some options changed, by name. An ESN also takes its activation's parameters.
   virtual std::shared_ptr<const Reservoir> with(const Value& changes) const;

@@ -99,6 +99,7 @@ class Sorn final : public Reservoir {
   /// Where the last `adapt` or `record` ended, for `run`.
   Vector state() const;
 
+  Index units() const override { return options_.excitatory; }
   Value settings() const override;
   static Sorn from_settings(const Value& settings);
 

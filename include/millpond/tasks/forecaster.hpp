@@ -8,8 +8,18 @@
 #include "millpond/base/random.hpp"
 #include "millpond/parts/readout.hpp"
 #include "millpond/parts/reservoir.hpp"
+#include "millpond/tasks/calibration.hpp"
 
 namespace millpond {
+
+/// What is followed by exponential smoothing, and so kept from the reservoir.
+enum class Trend {
+  none,
+  level,   ///< A wandering mean.
+  drift,   ///< That, and the average slope.
+  damped,  ///< That, and a wandering slope that fades in forecasts.
+  linear,  ///< That, and a wandering slope that lasts.
+};
 
 struct ForecasterOptions {
   /// Empty chooses the ridge whose closed-loop forecasts hold longest on the last fifth of the
@@ -29,6 +39,16 @@ struct ForecasterOptions {
   Solver solver = Solver::stable;
   /// Of the training noise.
   Seed seed = 0;
+
+  // Fed-back columns are transformed in this order, and forecasts are transformed back.
+  /// Between 0, for logarithms, and 1. Less than 1 steadies a variance that grows with the level.
+  double power = 1;
+  Trend trend = Trend::none;
+  /// The length of a season, which need not be whole; 1 for none.
+  double period = 1;
+  /// Hold what the readout predicts to within a quarter of its training range beyond that range.
+  /// A forecast then cannot blow up, and only `trend` can take it far from the data.
+  bool confine = false;
 
   /// Columns whose future is known. They are read at the step being forecast, and not forecast.
   std::vector<Index> drivers = {};
@@ -55,6 +75,10 @@ class Forecaster {
  public:
   explicit Forecaster(const Reservoir& reservoir, const ForecasterOptions& options = {});
 
+  /// A model whose forecast is the mean of theirs. Each runs its own loop. They must give their
+  /// columns the same roles, and all be fitted or all not.
+  static Forecaster average(std::span<const Forecaster> models);
+
   Forecaster& fit(ConstView series);
   /// Several series of one process. The last is the one that `forecast` continues.
   Forecaster& fit(std::span<const ConstView> series);
@@ -62,6 +86,19 @@ class Forecaster {
   /// Row 0 is the step after the last row of the history. The columns are the training columns
   /// less the drivers. Throws Diverged if the forecast blows up.
   Matrix forecast(Index steps, const ForecastFrom& from = {}) const;
+
+  /// A copy that can give prediction intervals; `calibrate` makes the argument. Fitting drops it.
+  Forecaster with_intervals(Calibration calibration) const;
+  /// The interval around a forecast of this model that should hold `level` of what follows.
+  Interval interval(ConstView forecast, double level = 0.9) const;
+  bool has_intervals() const { return calibration_.has_value(); }
+
+  /// The largest Lyapunov exponents of the closed loop over a free run, per unit of time if rows
+  /// are `dt` apart.
+  Vector lyapunov_spectrum(Index count = 3, Index steps = 50'000, double dt = 1) const;
+
+  /// The models that it averages; otherwise just itself. The accessors below describe the first.
+  std::vector<Forecaster> members() const;
 
   /// An unfitted copy with some options changed, by name: its own or its reservoir's. "seed" sets
   /// both, and "reservoir" replaces the description. `other_names` only improve the message for a
@@ -87,6 +124,7 @@ class Forecaster {
   const forecasting::Member& fitted_first() const;
 
   std::vector<std::shared_ptr<const forecasting::Member>> members_;
+  std::optional<Calibration> calibration_;
 };
 
 class Fields;

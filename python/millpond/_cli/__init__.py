@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from .._errors import Diverged
-from . import demo, forecast, generate, sequence, sweep
+from . import demo, forecast, generate, sequence, supervised, sweep
 from .terminal import report
 
 app = typer.Typer(
@@ -22,6 +22,9 @@ for command in (
     demo.demo,
     generate.generate,
     forecast.forecast,
+    forecast.tune,
+    supervised.regress,
+    supervised.classify,
     sequence.sequence,
     sweep.sweep,
     sweep.reproduce,

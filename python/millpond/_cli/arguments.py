@@ -111,25 +111,36 @@ def with_table_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def parse_settings(pairs: list[str] | None) -> dict[str, Any]:
-    """Values are read as in TOML; anything else is text."""
+    """Values are read as in TOML, or as a range such as 0.1..1; anything else is text."""
     settings = {}
     for pair in pairs or []:
         name, equals, text = pair.partition("=")
         if not equals:
             raise ValueError(f"--set takes NAME=VALUE, got {pair!r}")
+        low, dots, high = text.partition("..")
         try:
-            value = tomllib.loads(f"value = {text}")["value"]
+            value = tomllib.loads(
+                f"value = {{from = {low}, to = {high}}}" if dots else f"value = {text}"
+            )["value"]
         except tomllib.TOMLDecodeError:
             value = {"True": True, "False": False, "None": None}.get(text, text)
         settings[name.strip().replace("-", "_")] = value
     return settings
 
 
-def require_writable(outputs: list[Path | None], inputs: list[str | Path | None]) -> None:
+def require_writable(
+    outputs: list[Path | None],
+    inputs: list[str | Path | None],
+    pictures: list[Path | None] | None = None,
+) -> None:
     """Refuses, before any work, an output that cannot be written or would replace an input."""
     taken = {
         Path(path).resolve(): "an input" for path in inputs if path not in (None, "-") and path
     }
+    for path in filter(None, pictures or []):
+        from ..plot._style import picture_format
+
+        picture_format(path)
     for path in filter(None, outputs):
         target = path.resolve()
         if target in taken:

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from .arguments import Seed, require_writable
+from .terminal import progress_bar
 
 _TRAINING_STEPS = 5000
 _FORECAST_STEPS = 2200
@@ -11,22 +12,27 @@ _FORECAST_STEPS = 2200
 
 def demo(
     plot: Annotated[Path, Option(help="Where to write the picture.")] = Path("millpond-demo.png"),
+    tune: Annotated[bool, Option(help="Search for good settings, or fit one ESN as it is.")] = True,
     seed: Seed = 0,
 ) -> None:
     """Learn the Lorenz system, print how far the forecast holds, and draw it."""
     import numpy as np
     import pandas as pd
 
-    from .. import measures, systems
+    from .. import _tune, measures, systems
     from .._errors import Diverged
     from .._forecaster import Forecaster
     from ..plot import _style, forecast
 
-    require_writable([plot], [])
-    _style.picture_format(plot)
+    require_writable([plot], [], pictures=[plot])
     series = systems.lorenz(_TRAINING_STEPS + _FORECAST_STEPS, seed=seed)
     training, truth = series[:_TRAINING_STEPS], series[_TRAINING_STEPS:]
-    model = Forecaster().fit(training)
+    with progress_bar("tuning") as progress:
+        model = (
+            _tune.tune(training, seed=seed, progress=progress).model
+            if tune
+            else Forecaster().fit(training)
+        )
     try:
         predicted = model.forecast(_FORECAST_STEPS)
     except Diverged as error:

@@ -6,7 +6,12 @@ from .arguments import Output, Seed, Settings, parse_settings, require_writable,
 
 
 def generate(
-    system: Annotated[str, Argument(help="lorenz")],
+    system: Annotated[
+        str,
+        Argument(
+            help="lorenz, rossler, lorenz96, mackey-glass, kuramoto-sivashinsky, henon or narma."
+        ),
+    ],
     steps: Annotated[int, Option(min=1, help="The number of rows.")] = 6000,
     dt: Annotated[
         float | None, Option(help="The time between rows; each system has a default.")

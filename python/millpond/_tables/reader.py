@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 import pandas as pd
@@ -24,9 +24,16 @@ from .time_column import find_time_column, is_row_numbers, read_times
 Duplicates = Literal["first", "last", "mean", "sum"]
 Uneven = Literal["grid", "rows"]
 
+_CHOICES = {
+    "decimal": [".", ","],
+    "duplicates": list(get_args(Duplicates)),
+    "uneven": list(get_args(Uneven)),
+}
+_NAMED_DELIMITERS = {"\\t": "\t", "tab": "\t", "space": " "}
+
 
 @dataclasses.dataclass
-class _Options:
+class Options:
     columns: list[str]
     time: list[str] | None
     missing: list[str]
@@ -37,6 +44,27 @@ class _Options:
     duplicates: Duplicates | None
     uneven: Uneven | None
     sheet: str | None
+
+    @classmethod
+    def checked(cls, **given: Any) -> Self:
+        """From the keywords of `read_table`, any of which may be left out."""
+        options: dict[str, Any] = (
+            dict.fromkeys(field.name for field in dataclasses.fields(cls)) | given
+        )
+        for name, choices in _CHOICES.items():
+            if options[name] is not None:
+                _core.find_name(name, options[name], choices)
+        delimiter = _NAMED_DELIMITERS.get(options["delimiter"], options["delimiter"])
+        if delimiter is not None and len(delimiter) != 1:
+            raise ValueError(f"delimiter must be one character, got {delimiter!r}")
+        time = options["time"]
+        options |= {
+            "delimiter": delimiter,
+            "time": None if time is None else [] if time == "none" else str(time).split(","),
+            "columns": _texts(options["columns"]),
+            "missing": _texts(options["missing"]),
+        }
+        return cls(**options)
 
 
 @suggesting
@@ -72,25 +100,7 @@ def read_table(
         uneven: "grid" moves each row to the nearest even step; "rows" takes them as even.
         sheet: Of a workbook.
     """
-    _require_choice("decimal", decimal, [".", ","])
-    _require_choice("duplicates", duplicates, ["first", "last", "mean", "sum"])
-    _require_choice("uneven", uneven, ["grid", "rows"])
-    delimiter = {"\\t": "\t", "tab": "\t", "space": " "}.get(delimiter or "", delimiter)
-    if delimiter is not None and len(delimiter) != 1:
-        raise ValueError(f"delimiter must be one character, got {delimiter!r}")
-    time_columns = None if time is None else [] if time == "none" else str(time).split(",")
-    options = _Options(
-        _texts(columns),
-        time_columns,
-        _texts(missing),
-        delimiter,
-        decimal,
-        day_first,
-        wide,
-        duplicates,
-        uneven,
-        sheet,
-    )
+    options = Options.checked(**{name: value for name, value in locals().items() if name != "path"})
     data, source = read_bytes(path)
     notes: list[str] = []
     try:
@@ -113,11 +123,6 @@ def read_bytes(path: str | os.PathLike[str]) -> tuple[bytes, str]:
     return _core.read_file(Path(path)), os.fspath(path)
 
 
-def _require_choice(name: str, value: str | None, choices: list[str]) -> None:
-    if value is not None:
-        _core.find_name(name, value, choices)
-
-
 def _texts(values: Any) -> list[str]:
     return [str(value) for value in ([values] if isinstance(values, str | int | float) else values)]
 
@@ -138,7 +143,7 @@ def pick(columns: list[Column], wanted: str) -> Column:
         raise TableError(str(error)) from None
 
 
-def _array_frame(data: bytes, options: _Options, notes: list[str]) -> Any:
+def _array_frame(data: bytes, options: Options, notes: list[str]) -> Any:
     try:
         values = as_matrix("the array", np.load(io.BytesIO(data), allow_pickle=False))
     except (TypeError, ValueError, EOFError) as error:
@@ -152,7 +157,7 @@ def _array_frame(data: bytes, options: _Options, notes: list[str]) -> Any:
     return frame.mask(frame.isin(pd.to_numeric(options.missing, errors="coerce")))
 
 
-def text_columns(data: bytes, options: Any, notes: list[str]) -> tuple[list[Column], str]:
+def text_columns(data: bytes, options: Options, notes: list[str]) -> tuple[list[Column], str]:
     """The columns of a text file or workbook, less any row numbers, and the decimal mark."""
     if data.startswith(b"PK\x03\x04"):
         cells = workbook_cells(data, options.sheet)
@@ -170,7 +175,7 @@ def text_columns(data: bytes, options: Any, notes: list[str]) -> tuple[list[Colu
     return columns, decimal
 
 
-def _table_frame(data: bytes, options: _Options, notes: list[str]) -> Any:
+def _table_frame(data: bytes, options: Options, notes: list[str]) -> Any:
     columns, decimal = text_columns(data, options, notes)
     if options.time is not None:
         timing = [pick(columns, wanted) for wanted in options.time]
@@ -185,7 +190,7 @@ def _table_frame(data: bytes, options: _Options, notes: list[str]) -> Any:
     chosen = [pick(others, wanted) for wanted in options.columns] or others[
         : 12 if options.wide else None
     ]
-    frame = _values(chosen, decimal, options, notes)
+    frame = values_of(chosen, decimal, options, notes)
     if not timing:
         notes.append("no time column")
         return frame
@@ -206,7 +211,7 @@ def _table_frame(data: bytes, options: _Options, notes: list[str]) -> Any:
     return spread_over_steps(frame, axis, places)
 
 
-def _values(columns: list[Column], decimal: str, options: _Options, notes: list[str]) -> Any:
+def values_of(columns: list[Column], decimal: str, options: Options, notes: list[str]) -> Any:
     values = {}
     for column in columns:
         numbers = parse_numbers(column, decimal, options.missing)
@@ -223,7 +228,7 @@ def _values(columns: list[Column], decimal: str, options: _Options, notes: list[
     return pd.DataFrame(values)
 
 
-def _in_time_order(frame: Any, timing: Column, options: _Options, notes: list[str]) -> Any:
+def _in_time_order(frame: Any, timing: Column, options: Options, notes: list[str]) -> Any:
     if not frame.index.is_unique and options.duplicates is None:
         row = int(frame.index.duplicated().argmax())
         raise TableError(

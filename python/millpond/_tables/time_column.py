@@ -19,6 +19,10 @@ _TIME_NAME = re.compile(
 _ROW_NUMBER_NAME = re.compile(r"Unnamed: \d+|index|#", re.IGNORECASE)
 
 
+def is_time_name(name: str) -> bool:
+    return _TIME_NAME.fullmatch(name) is not None
+
+
 def is_row_numbers(column: Column, has_header: bool) -> bool:
     """Whether this is the index that pandas or R wrote beside the data."""
     if not has_header or (column.is_named and not _ROW_NUMBER_NAME.fullmatch(column.name)):
@@ -40,7 +44,7 @@ def find_time_column(columns: list[Column], decimal: str, wide: bool | None) -> 
     _refuse_split_dates(columns, decimal)
     found = next((column for column in columns if _holds_dates(column)), None)
     for column in [] if found else columns:
-        is_named_so = _TIME_NAME.fullmatch(column.name) is not None
+is_named_so = is_time_name(column.name)
         if (is_named_so or column is columns[0]) and _counts_time(
             _numbers(column, decimal), is_named_so
         ):
@@ -125,7 +129,7 @@ def _holds_dates(column: Column) -> bool:
     compact = re.compile(r"(1[5-9]|2[01])\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])?")
     in_order = sample in (sorted(sample), sorted(sample, reverse=True)) and sample[0] != sample[-1]
     return all(map(compact.fullmatch, sample)) and (
-        in_order or _TIME_NAME.fullmatch(column.name) is not None
+in_order or is_time_name(column.name)
     )
 
 

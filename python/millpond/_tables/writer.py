@@ -8,13 +8,19 @@ import pandas as pd
 def as_text_cell(name: object) -> str:
     """Keeps a spreadsheet from running a name as a formula."""
     text = str(name)
-    return "'" + text if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+    could_run = text.startswith(("=", "+", "-", "@", "\t", "\r")) and not text[1:].isdigit()
+    return "'" + text if could_run else text
 
 
 def to_csv(frame: Any) -> bytes:
     """The index is written only if it has a name."""
     has_time = frame.index.name is not None
     frame = frame.rename(columns=as_text_cell)
+    for place, kind in enumerate(frame.dtypes):
+        if kind.kind == "O":
+            frame.isetitem(place, frame.iloc[:, place].map(as_text_cell, na_action="ignore"))
+    if frame.index.dtype.kind == "O":
+        frame = frame.rename(index=as_text_cell)
     if has_time:
         frame = frame.rename_axis(as_text_cell(frame.index.name))
     if isinstance(frame.index, pd.DatetimeIndex) and not frame.index.is_normalized:

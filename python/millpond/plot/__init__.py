@@ -4,5 +4,6 @@ from ._activation import activation
 from ._forecast import forecast
 from ._sorn import learning, raster, weights
 from ._sweep import sweep
+from ._tuning import tuning
 
-__all__ = ["activation", "forecast", "learning", "raster", "sweep", "weights"]
+__all__ = ["activation", "forecast", "learning", "raster", "sweep", "tuning", "weights"]

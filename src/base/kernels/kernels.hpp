@@ -111,6 +111,11 @@ struct Table {
   void (*add_to_gram)(const double* rows, Size count, Size cols, Size stride, double* packed,
                       double* gram, Size gram_stride, Size part, Size parts);
 
+  /// P ← scale P − u uᵀ − v vᵀ, where `updates` holds u and then v; and y = P x. P is symmetric, of
+  /// whole slices, and only its lower triangle and its diagonal blocks of a slice are kept.
+  void (*update_symmetric)(double* matrix, Size size, double scale, const double* updates,
+                           const double* x, double* y);
+
   /// `y` may be `x`. The curvature is |f″| / (1 + f′²)^1.5.
   void (*evaluate)(const Curve& f, Quantity quantity, const double* x, Size count, double* y);
   void (*apply_layer)(const Curve& f, const Layer& layer);

@@ -16,6 +16,7 @@ const Table MILLPOND_TABLE{
     .add_rows = MILLPOND_SET::add_rows,
     .add_sparse_product = MILLPOND_SET::add_sparse_product,
     .add_to_gram = MILLPOND_SET::add_to_gram,
+    .update_symmetric = MILLPOND_SET::update_symmetric,
     .evaluate = MILLPOND_SET::by_shape<MILLPOND_SET::Evaluate>,
     .apply_layer = MILLPOND_SET::by_shape<MILLPOND_SET::ApplyLayer>,
     .leak = MILLPOND_SET::leak,

@@ -187,4 +187,34 @@ MILLPOND_INLINE void add_gram_tile(const double* left, const double* right, Size
   }
 }
 
+[[gnu::flatten]] inline void update_symmetric(double* matrix, Size size, double scale,
+                                              const double* updates, const double* x, double* y) {
+  constexpr Size rows = 4;
+  const double* const u = updates;
+  const double* const v = updates + size;
+  for (Size i = 0; i < size; i += rows) {
+    const Size diagonal = i / slice_rows * slice_rows;
+    Batch sums[rows], of_u[rows], of_v[rows], of_x[rows];
+    unrolled<rows>([&](Size r) {
+      sums[r] = 0.0;
+      of_u[r] = -u[i + r];
+      of_v[r] = -v[i + r];
+      of_x[r] = x[i + r];
+    });
+    for (Size j = 0; j < diagonal + slice_rows; j += width) {
+      const Batch u_j = load(u + j), v_j = load(v + j), x_j = load(x + j);
+      Batch mirrored = 0.0;
+      unrolled<rows>([&](Size r) {
+        double* at = matrix + (i + r) * size + j;
+        const Batch entries = mul_add(of_v[r], v_j, mul_add(of_u[r], u_j, scale * load(at)));
+        store(entries, at);
+        sums[r] = mul_add(entries, x_j, sums[r]);
+        mirrored = mul_add(entries, of_x[r], mirrored);
+      });
+      if (j < diagonal) store(load(y + j) + mirrored, y + j);
+    }
+    unrolled<rows>([&](Size r) { y[i + r] = sum_of_lanes(sums[r]); });
+  }
+}
+
 }  // namespace millpond::kernels::MILLPOND_SET

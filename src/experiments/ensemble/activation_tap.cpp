@@ -55,6 +55,7 @@ class TappedReservoir final : public Reservoir {
  public:
   TappedReservoir(ReservoirPtr inner, ActivationInputs& record)
       : inner_(std::move(inner)), record_(record) {}
+  Index units() const override { return inner_->units(); }
   Value settings() const override { return inner_->settings(); }
 
  private:

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/fields.hpp"
+#include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "experiments/ensemble/experiment.hpp"
 #include "experiments/papers/protocols.hpp"
@@ -31,9 +32,7 @@ void list_fields(Spacing& spacing, Fields& fields) {
 /// Rounds away the noise of the arithmetic, so that tables show 0.3.
 double tidy(double value, double size) {
   const double unit = std::pow(10.0, std::floor(std::log10(size)) - 11);
-  char text[32];
-  std::snprintf(text, sizeof text, "%.12g", size > 0 ? std::round(value / unit) * unit + 0.0 : 0.0);
-  return std::strtod(text, nullptr);
+  return size > 0 ? rounded(std::round(value / unit) * unit + 0.0, 12) : 0.0;
 }
 
 Value::List spelt_out(std::string_view name, const Value& axis) {
@@ -65,8 +64,9 @@ bool changes_the_setup(const Value::Entry& axis) {
 }
 
 std::shared_ptr<const Experiment> make_experiment(const Study& study) {
-  constexpr std::array<std::string_view, 2> names{"forecast", "words"};
-  constexpr std::array makers{make_forecast_experiment, make_word_experiment};
+  constexpr std::array<std::string_view, 4> names{"forecast", "words", "regress", "classify"};
+  constexpr std::array makers{make_forecast_experiment, make_word_experiment,
+                              make_supervised_experiment, make_supervised_experiment};
   return makers[find_name("experiment", study.experiment, names)](study);
 }
 
@@ -81,6 +81,15 @@ void list_fields(Study& study, Fields& fields) {
   fields("settings", study.settings);
   fields("grid", study.grid);
   fields.optional("series", study.series);
+}
+
+void require_buildable(const Reservoir& reservoir, Index inputs) {
+  try {
+    const Network::Sizes sizes = reservoir.build(inputs)->sizes();
+    const double features = real(sizes.features / sizes.groups);
+    require_memory(8 * features * features, "a readout on ", features, " features");
+  } catch (const NumericalFailure&) {  // NOLINT(bugprone-empty-catch): see the declaration
+  }
 }
 
 std::vector<bool> asked_measures(const Study& study,

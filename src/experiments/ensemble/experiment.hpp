@@ -3,6 +3,7 @@
 #include <span>
 
 #include "millpond/experiments/ensemble.hpp"
+#include "millpond/parts/reservoir.hpp"
 
 namespace millpond {
 
@@ -27,6 +28,12 @@ class Experiment {
 std::shared_ptr<const Experiment> make_forecast_experiment(const Study& study);
 
 std::shared_ptr<const Experiment> make_word_experiment(const Study& study);
+
+std::shared_ptr<const Experiment> make_supervised_experiment(const Study& study);
+
+/// Throws if the reservoir cannot take so many inputs, or its readout cannot fit in memory. A draw
+/// that fails by chance is left for the trials to count.
+void require_buildable(const Reservoir& reservoir, Index inputs);
 
 /// Which of `known` the study asks for. Throws if it asks for another.
 std::vector<bool> asked_measures(const Study& study, std::initializer_list<std::string_view> known);

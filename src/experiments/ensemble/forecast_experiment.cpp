@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "base/fields.hpp"
-#include "base/memory.hpp"
+
 #include "base/parallel.hpp"
 #include "experiments/ensemble/activation_tap.hpp"
 #include "experiments/ensemble/experiment.hpp"
@@ -10,9 +10,9 @@
 #include "millpond/parts/esn.hpp"
 #include "millpond/parts/measures.hpp"
 #include "millpond/parts/systems.hpp"
-#include "tasks/forecasting/holdout.hpp"
 #include "tasks/forecasting/member.hpp"
 #include "tasks/forecasting/training.hpp"
+#include "tasks/forecasting/validation.hpp"
 
 namespace millpond {
 namespace {
@@ -96,13 +96,8 @@ class ForecastExperiment final : public Experiment {
     require(options.drivers.empty() && !options.fill_gaps, "a sweep takes no drivers and no gaps");
     const Index columns = series_ ? series_->cols() : generate(setup, 0, 1).rows.cols();
     ActivationInputs record{wants_.curvature, wants_.histogram};
-    try {
-      const auto network = tapped(setup.model.reservoir(), record)
-                               ->build(forecasting::Roles(options, columns).inputs());
-      const double features = real(network->sizes().features);
-      require_memory(8 * features * features, "a readout on ", features, " features");
-    } catch (const NumericalFailure&) {  // NOLINT(bugprone-empty-catch): the trials will count it
-    }
+    require_buildable(*tapped(setup.model.reservoir(), record),
+                      forecasting::Roles(options, columns).inputs());
   }
 
   void run(std::span<const Value> settings, Seed trial_seed,
@@ -238,7 +233,7 @@ class ForecastExperiment final : public Experiment {
         if (wants_.entropy && all_finite(predicted))
           entropy.add(state_entropy(as_row(runner.features()))[0]);
         scores.capped = (by_paper ? std::abs(predicted[0] - truth(t, 0))
-                                  : runner.normalised_error(truth.row(t))) <= threshold;
+                                  : runner.errors(truth.row(t)).root_mean_square) <= threshold;
         // The paper counts up to the first bad row, and valid time only the rows before it.
         steps += scores.capped || by_paper ? 1 : 0;
       }

@@ -3,6 +3,7 @@
 
 #include "base/checks.hpp"
 #include "base/parallel.hpp"
+#include "base/statistics.hpp"
 #include "base/vector_ops.hpp"
 #include "millpond/parts/diagnostics.hpp"
 
@@ -58,6 +59,10 @@ double entropy_of_row(std::span<const double> row, Vector& angles, Vector& work)
 
 Vector state_entropy(ConstView states) {
   require(states.cols >= 1, "states must have at least one column");
+  if (states.rows > 0 && !all_finite(states.row(0))) {
+    const Matrix measured = measured_columns(states);
+    if (measured.cols() > 0 && measured.cols() < states.cols) return state_entropy(measured);
+  }
   Vector entropies(states.rows);
   Vector angles(states.cols);
   Vector work;

@@ -46,6 +46,10 @@ void list_fields(EsnOptions& options, Fields& fields) {
   fields("jump", options.jump, Range::count(2, limits::units));
   fields("rewiring", options.rewiring, {0, 1});
   fields("seed", options.seed);
+  fields("plastic_epochs", options.plastic_epochs, Range::count(0, limits::steps));
+  fields("plastic_rate", options.plastic_rate, Range::above(0, 1));
+  fields("target_mean", options.target_mean);
+  fields("target_deviation", options.target_deviation, Range::above(0));
   fields.optional("recurrent_weights", options.recurrent_weights);
   fields.optional("input_weights", options.input_weights);
   fields.optional("bias_weights", options.bias_weights);
@@ -115,7 +119,11 @@ std::vector<std::string> Esn::option_names() const {
   return names;
 }
 
-NetworkPtr Esn::build_network(Index inputs, const TrainingInputs&) const {
+NetworkPtr Esn::build_network(Index inputs, const TrainingInputs& training) const {
+  if (options_.plastic_epochs > 0 && training) {
+    const std::vector<Matrix> sequences = training();
+    return adapt(std::vector<ConstView>(sequences.begin(), sequences.end())).build(inputs);
+  }
   return std::make_shared<EsnNetwork>(weights(inputs), options_.activation, options_.leak_rate,
                                       options_.seed);
 }

@@ -29,7 +29,7 @@ EsnNetwork::EsnNetwork(EsnWeights weights, Activation activation, const OneOrEac
 
 Network::Sizes EsnNetwork::sizes() const {
   return {input_columns_.rows(), units_, units_ + (draws_ ? 1 : 0),
-          bias_.cols() + 2 * SparseProduct::guarded_size(units_)};
+          bias_.cols() + 2 * SparseProduct::guarded_size(units_), !draws_};
 }
 
 void EsnNetwork::advance(ConstView inputs, std::span<double> state, std::span<double> scratch,

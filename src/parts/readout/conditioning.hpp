@@ -8,12 +8,6 @@
 
 namespace millpond {
 
-/// x ← (L Lᵀ)⁻¹ x for each row x of `sides`.
-inline void solve_factored(ConstView lower, View sides) {
-  solve_lower(lower, sides);
-  solve_lower_transposed(lower, sides);
-}
-
 /// The smallest singular value of a matrix A whose columns have been divided by `scales`, given L
 /// with AᵀA = L Lᵀ. Inverse iteration finds it within a small factor; NaN means singular.
 inline double smallest_singular_value(ConstView lower, std::span<const double> scales) {

@@ -45,16 +45,26 @@ Examples::Examples(Shape shape, std::function<void(Sink&)> produce)
   capacity_ = all_fit_ ? shape.most_rows + 1 : std::max(rows_in(1e6), 2 * block_rows);
 }
 
+Examples::Examples(const Centring& centring, Index most_rows, std::function<void(Sink&)> produce)
+    : Examples({most_rows, centring.features, centring.outputs, centring.intercept},
+               std::move(produce)) {
+  centring_ = centring;
+}
+
 View Examples::buffer() { return storage_.view().slice_cols(lead, centring_.width()); }
 
 void Examples::scan(const std::function<void(ConstView)>& visit) {
+  scan_if_any(visit);
+  require(rows_ > 0, "there is no row with all of its targets to fit the readout on");
+}
+
+void Examples::scan_if_any(const std::function<void(ConstView)>& visit) {
   if (kept_) return visit(buffer().slice_rows(0, rows_));
   if (storage_.size() == 0) storage_ = Matrix::uninitialised(capacity_, padded_width(centring_));
   Sink sink(*this, visit);
   produce_(sink);
   sink.seal_block();
   rows_ = sink.flushed_ + sink.filled_;
-  require(rows_ > 0, "there is no row with all of its targets to fit the readout on");
   kept_ = all_fit_;
   sink.flush();
 }

@@ -56,6 +56,10 @@ class Examples {
   /// `produce` must append the same examples each time that it is called.
   Examples(Shape shape, std::function<void(Sink&)> produce);
 
+  /// With the origin already chosen.
+  Examples(const Centring& centring, Index most_rows, std::function<void(Sink&)> produce);
+
+  void scan_if_any(const std::function<void(ConstView)>& visit);
   /// Shows `visit` every example, in blocks of centred rows. Throws if there are none.
   void scan(const std::function<void(ConstView)>& visit);
   /// Gives back the memory. A later scan produces the examples again.

@@ -70,6 +70,15 @@ double QrFactor::squared_error(ConstView solution) const {
   return total;
 }
 
+QrFactor QrFactor::restore(const Value& stored, const Centring& centring) {
+  require_shape("the factor", stored["lower"].matrix(), centring.width(), centring.width());
+  QrFactor factor(centring);
+  require_finite("the factor", factor.lower_ = stored["lower"].matrix());
+  factor.rows_ = stored["rows"].integer();
+  Range::count(0, Index{1} << 60).check("rows", factor.rows_);
+  return factor;
+}
+
 void fit_intercepts(std::span<const double> first_row, View solution) {
   if (first_row[0] == 0) return;
   for (Index o = 0; o < solution.rows; ++o) {

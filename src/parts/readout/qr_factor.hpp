@@ -27,6 +27,10 @@ class QrFactor {
   /// Rᵀ
   ConstView lower() const { return lower_; }
 
+  /// Without the centring.
+  Value store() const { return {{"lower", lower_}, {"rows", rows_}}; }
+  static QrFactor restore(const Value& stored, const Centring& centring);
+
  private:
   Centring centring_;
   Matrix lower_;

@@ -22,8 +22,11 @@ Readout::Readout(Matrix weights_by_output, Vector intercept, double ridge)
 }
 
 void Readout::apply(std::span<const double> features, std::span<double> outputs) const {
-  dot_rows(by_output_, features, outputs);
-  for (size_t i = 0; i < intercept_.size(); ++i) outputs[i] += intercept_[i];
+  for (; !outputs.empty(); features = features.subspan(by_output_.cols()),
+                           outputs = outputs.subspan(intercept_.size())) {
+    dot_rows(by_output_, features, outputs);
+    for (size_t i = 0; i < intercept_.size(); ++i) outputs[i] += intercept_[i];
+  }
 }
 
 Matrix Readout::predict(ConstView states) const {

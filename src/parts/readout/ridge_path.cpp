@@ -8,47 +8,49 @@
 
 namespace millpond {
 
-RidgePath::RidgePath(const QrFactor& factor)
-    : centring_(factor.centring()),
-      first_row_(column_of(factor.lower(), 0)),
-      projections_(centring_.outputs, centring_.features) {
-  const Index features = centring_.features;
-  Svd parts = svd(factor.lower().slice_rows(1, features).slice_cols(1, features));
-  for (Index o = 0; o < centring_.outputs; ++o) {
-    const auto target = factor.lower().row(1 + features + o);
-    dot_rows(parts.right, target.subspan(1, features), projections_.row(o));
-    unexplained_ += std::pow(norm(target.subspan(1 + features)), 2);
-  }
-  values_ = std::move(parts.values);
-  directions_ = std::move(parts.left);
-  rank_ = meaningful_rank(factor);
+RidgePath::RidgePath(QrFactor factor)
+    : factor_(std::move(factor)), svd_(svd(system())), rank_(meaningful_rank()) {}
+
+ConstView RidgePath::system() const {
+  const Index features = factor_.centring().features;
+  return factor_.lower().slice_rows(1, features).slice_cols(1, features);
+}
+
+/// Its part in the span of the features, then the rest.
+std::span<const double> RidgePath::target(Index output) const {
+  return factor_.lower().row(factor_.centring().unknowns() + output).subspan(1);
 }
 
 // Singular values near rounding level are of two kinds. Those of repeated features are noise, and
 // fitting them gives huge weights. Those of smooth features on exact data still carry signal, and
 // cutting them costs a long forecast its last digits. So they are kept only if no gap parts them
 // from the rest, and they explain far more than chance would with weights of ordinary size.
-Index RidgePath::meaningful_rank(const QrFactor& factor) const {
-  const Index free_rows = factor.rows() - (centring_.intercept ? 1 : 0);
+Index RidgePath::meaningful_rank() const {
+  const Centring& centring = factor_.centring();
+  const Vector& values = svd_.values;
+  const Index free_rows = factor_.rows() - (centring.intercept ? 1 : 0);
   const auto count_above = [&](double fraction) {
-    return std::min(free_rows, std::ranges::count_if(values_, [&](double value) {
-                      return value > fraction * values_[0];
+    return std::min(free_rows, std::ranges::count_if(values, [&](double value) {
+                      return value > fraction * values[0];
                     }));
   };
-  const Index certain = count_above(factor.rank_tolerance());
+  const Index certain = count_above(factor_.rank_tolerance());
   const Index possible = count_above(epsilon / 100);
   if (possible == certain || possible == free_rows) return certain;
-  if (values_[certain] < 1e-3 * values_[certain - 1]) return certain;
+  if (values[certain] < 1e-3 * values[certain - 1]) return certain;
 
   double certain_weights = 0;
   double doubtful_weights = 0;
   double gain = 0;
-  double rest = unexplained_;
-  for (Index o = 0; o < centring_.outputs; ++o) {
-    for (Index i = 0; i < centring_.features; ++i) {
-      const double square = projections_(o, i) * projections_(o, i);
+  double rest = 0;
+  Vector projections(centring.features);
+  for (Index o = 0; o < centring.outputs; ++o) {
+    dot_rows(svd_.right, target(o), projections);
+    rest += std::pow(norm(target(o).subspan(centring.features)), 2);
+    for (Index i = 0; i < centring.features; ++i) {
+      const double square = projections[i] * projections[i];
       if (i < possible)
-        (i < certain ? certain_weights : doubtful_weights) += square / (values_[i] * values_[i]);
+        (i < certain ? certain_weights : doubtful_weights) += square / (values[i] * values[i]);
       if (i >= certain) (i < possible ? gain : rest) += square;
     }
   }
@@ -58,24 +60,39 @@ Index RidgePath::meaningful_rank(const QrFactor& factor) const {
 }
 
 Matrix RidgePath::solution(double ridge) const {
-  Matrix solution(centring_.outputs, centring_.unknowns());
+  const Centring& centring = factor_.centring();
+  const ConstView directions = svd_.left.slice_rows(0, rank_);
+  // The SVD's error is relative to the largest singular value, and R's only to each column. At a
+  // tiny ridge, a second pass on the residual against R gains most of a digit.
+  const int passes = rank_ > 0 && ridge < 1e-16 * std::pow(svd_.values[0], 2) ? 2 : 1;
+  Matrix solution(centring.outputs, centring.unknowns());
+  Vector residual(centring.features);
   Vector amounts(rank_);
-  for (Index o = 0; o < centring_.outputs; ++o) {
-    for (Index i = 0; i < rank_; ++i)
-      amounts[i] = projections_(o, i) / (values_[i] + ridge / values_[i]);
+  Vector so_far(rank_);
+  for (Index o = 0; o < centring.outputs; ++o) {
     const auto weights = solution.row(o).subspan(1);
-    add_rows(directions_.slice_rows(0, rank_), amounts, weights, weights);
+    std::ranges::fill(so_far, 0.0);
+    for (int pass = 0; pass < passes; ++pass) {
+      std::ranges::transform(target(o).first(centring.features), residual.begin(), std::negate());
+      if (pass > 0) add_rows(system(), weights, residual, residual);
+      dot_rows(svd_.right.slice_rows(0, rank_), residual, amounts);
+      for (Index i = 0; i < rank_; ++i) {
+        const double damping = ridge / svd_.values[i];
+        so_far[i] += amounts[i] = -(amounts[i] + damping * so_far[i]) / (svd_.values[i] + damping);
+      }
+      add_rows(directions, amounts, weights, weights);
+    }
   }
-  fit_intercepts(first_row_, solution);
+  fit_intercepts(column_of(factor_.lower(), 0), solution);
   return solution;
 }
 
 double RidgePath::least_useful_ridge() const {
-  return rank_ == 0 ? 1 : std::clamp(0.01 * std::pow(values_[rank_ - 1], 2), 1e-300, 1e300);
+  return rank_ == 0 ? 1 : std::clamp(0.01 * std::pow(svd_.values[rank_ - 1], 2), 1e-300, 1e300);
 }
 
 double RidgePath::most_useful_ridge() const {
-  return rank_ == 0 ? 1 : std::clamp(100 * std::pow(values_[0], 2), 1e-300, 1e300);
+  return rank_ == 0 ? 1 : std::clamp(100 * std::pow(svd_.values[0], 2), 1e-300, 1e300);
 }
 
 double RidgePath::best_ridge(const std::function<double(double)>& loss) const {

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "base/linalg.hpp"
 #include "parts/readout/qr_factor.hpp"
 
 namespace millpond {
@@ -9,11 +10,11 @@ namespace millpond {
 /// The ridge solution for every λ, from one SVD of the triangular factor. Each costs features².
 class RidgePath {
  public:
-  explicit RidgePath(const QrFactor& factor);
+  explicit RidgePath(QrFactor factor);
 
   /// One row of centred unknowns for each output.
   Matrix solution(double ridge) const;
-  Readout readout(double ridge) const { return centring_.readout(solution(ridge), ridge); }
+  Readout readout(double ridge) const { return factor_.centring().readout(solution(ridge), ridge); }
 
   /// Below this, the ridge makes no difference.
   double least_useful_ridge() const;
@@ -23,14 +24,12 @@ class RidgePath {
   double best_ridge(const std::function<double(double)>& loss) const;
 
  private:
-  Index meaningful_rank(const QrFactor& factor) const;
+  ConstView system() const;
+  std::span<const double> target(Index output) const;
+  Index meaningful_rank() const;
 
-  Centring centring_;
-  Vector first_row_;
-  Vector values_;       // singular values
-  Matrix directions_;   // right singular vectors, as rows
-  Matrix projections_;  // of each target on the left singular vectors
-  double unexplained_ = 0;
+  QrFactor factor_;
+  Svd svd_;  // of Rᵀ, so `left` holds directions among the weights, and `right` among the targets
   Index rank_ = 0;
 };
 

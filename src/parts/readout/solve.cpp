@@ -9,10 +9,8 @@
 #include "parts/readout/ridge_path.hpp"
 
 namespace millpond {
-namespace {
 
-/// Fits the first four fifths of the rows at every ridge, and scores the rest.
-double ridge_by_holdout(Examples& examples) {
+RidgeScore ridge_by_holdout(Examples& examples, std::optional<double> only) {
   constexpr Index fewest_rows = 3;
   examples.scan([](ConstView) {});
   require(examples.rows() >= fewest_rows, "choosing the ridge takes at least ", fewest_rows,
@@ -27,19 +25,24 @@ double ridge_by_holdout(Examples& examples) {
     head_left -= early;
   });
   examples.release();
-  const RidgePath path(head);
-  return path.best_ridge([&](double ridge) { return tail.squared_error(path.solution(ridge)); });
+  const RidgePath path(std::move(head));
+  const auto loss = [&](double ridge) {
+    return tail.squared_error(path.solution(ridge)) / real(tail.rows() * tail.centring().outputs);
+  };
+  const double ridge = only ? *only : path.best_ridge(loss);
+  return {ridge, loss(ridge)};
 }
 
-}  // namespace
-
 Readout solve_readout(Examples& examples, const ReadoutOptions& options) {
-  const double ridge = options.ridge ? *options.ridge : ridge_by_holdout(examples);
+  const double ridge = options.ridge ? *options.ridge : ridge_by_holdout(examples).ridge;
   if (options.solver == Solver::normal) return solve_normal_equations(examples, ridge);
   if (auto readout = solve_by_refinement(examples, ridge)) return *std::move(readout);
-  const QrFactor factor = QrFactor::of(examples);
+  return solve_factor(QrFactor::of(examples), ridge);
+}
+
+Readout solve_factor(QrFactor factor, double ridge) {
   if (auto readout = factor.solve_if_full_rank(ridge)) return *std::move(readout);
-  return RidgePath(factor).readout(ridge);
+  return RidgePath(std::move(factor)).readout(ridge);
 }
 
 }  // namespace millpond

@@ -71,13 +71,16 @@ Index InputCode::first_unit(double value, Index channel, const Layout& layout) c
 }
 
 void Spikes::list_synapses(const SparseMatrix& all) {
+  using Run = std::int32_t __attribute__((vector_size(16), aligned(4), may_alias));
+  const std::int32_t* const starts = all.starts.data();
   std::int32_t* next = synapses.data();
   for (const std::int32_t unit : units.first(count)) {
-    const std::int32_t first = all.starts[unit];
-    const std::int32_t length = all.starts[unit + 1] - first;
+    const std::int32_t length = starts[unit + 1] - starts[unit];
+    Run run = Run{0, 1, 2, 3} + starts[unit];
     std::int32_t done = 0;
     do {
-      for (std::int32_t k = 0; k < overrun; ++k) next[done + k] = first + done + k;
+      for (Index k = 0; k < overrun; k += 4, run += 4)
+        *reinterpret_cast<Run*>(next + done + k) = run;
       done += overrun;
     } while (done < length);
     next += length;
@@ -173,6 +176,7 @@ void Dynamics::step(std::span<const double> input, double* next_thresholds) {
 
   const std::int32_t* const targets = wiring_.synapses.columns.data();
   const double* const values = wiring_.synapses.values.data();
+#pragma GCC unroll 4
   for (const std::int32_t k : before.synapses.first(before.synapse_count))
     drive_[targets[k]] += values[k];
   sum_inhibition();

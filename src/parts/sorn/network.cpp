@@ -19,7 +19,7 @@ SornNetwork::SornNetwork(const Layout& layout, Wiring wiring, InputCode code)
 
 Network::Sizes SornNetwork::sizes() const {
   return {layout_.channels, layout_.excitatory, layout_.state_size(),
-          Dynamics::scratch_size(layout_, std::ssize(wiring_.synapses.values))};
+          Dynamics::scratch_size(layout_, std::ssize(wiring_.synapses.values)), false};
 }
 
 void SornNetwork::advance(ConstView inputs, std::span<double> state, std::span<double> scratch,

@@ -69,44 +69,39 @@ void Learner::apply_stdp() {
   double* const scales = wiring_.scales.data();
   std::int32_t* const changed = changed_.data();
 
-  // Both lists are in rising order. A synapse in both has terms that cancel.
+  double* const changes = changes_.data();
+  const double rate = layout_.options.stdp_rate;
+
   Index count = 0;
-  for (const std::int32_t k : before.synapses.first(before.synapse_count)) {
-    changed[count] = k;
-    count += as_count(now.flags[targets[k]]);
-  }
-  const Index strengthened = count;
-  changed[count++] = std::numeric_limits<std::int32_t>::max();
-  for (const std::int32_t k : now.synapses.first(now.synapse_count)) {
-    changed[count] = k;
-    count += as_count(before.flags[targets[k]]);
-  }
-  std::fill_n(changes_.begin(), strengthened, layout_.options.stdp_rate);
-  std::fill(changes_.begin() + strengthened, changes_.begin() + count, -layout_.options.stdp_rate);
-  for (Index up = 0, down = strengthened + 1; down < count; ++down) {
-    if (now.flags[targets[changed[down]]] == 0) continue;
-    while (changed[up] < changed[down]) ++up;
-    if (changed[up] == changed[down]) changes_[up] = changes_[down] = 0;
-  }
-  const auto each_change = [&](const auto& visit) {
-    for (Index n = 0; n < strengthened; ++n) visit(changed[n], changes_[n]);
-    for (Index n = strengthened + 1; n < count; ++n) visit(changed[n], changes_[n]);
+  const auto select = [&](const Spikes& sources, const double* target_flags) {
+    Index next = count;
+#pragma GCC unroll 4
+    for (const std::int32_t k : sources.synapses.first(sources.synapse_count)) {
+      changed[next] = k;
+      next += as_count(target_flags[targets[k]]);
+    }
+    return count = next;
   };
-  each_change([&](std::int32_t k, double& change) {
-    const double scale = scales[targets[k]];
-    const double value = std::min(std::max(values[k] + change * scale, 0.0), scale);
-    change = value - values[k];
-    values[k] = value;
-  });
-  if (!layout_.options.normalisation) return;
-  double least = 1;
-  double most = 1;
-  each_change([&](std::int32_t k, double change) {
-    const double scale = scales[targets[k]] += change;
-    least = std::min(least, scale);
-    most = std::max(most, scale);
-  });
-  needs_normalising_ = least < 1e-2 || most > 1e2;
+  const Index strengthened = select(before, now.flags.data());
+  select(now, before.flags.data());
+
+  // A synapse may be in both lists, so the rise is clipped only after the fall.
+  for (Index n = 0; n < strengthened; ++n)
+    values[changed[n]] += changes[n] = rate * scales[targets[changed[n]]];
+  for (Index n = strengthened; n < count; ++n) {
+    const std::int32_t k = changed[n];
+    values[k] += changes[n] = -std::min(rate * scales[targets[k]], values[k]);
+  }
+  for (Index n = 0; n < strengthened; ++n) {
+    const std::int32_t k = changed[n];
+    const double clipped = std::min(values[k], scales[targets[k]]);
+    changes[n] += clipped - values[k];
+    values[k] = clipped;
+  }
+  for (Index n = 0; layout_.options.normalisation && n < count; ++n) {
+    const double scale = scales[targets[changed[n]]] += changes[n];
+    if (scale < 1e-2 || scale > 1e2) needs_normalising_ = true;
+  }
 }
 
 void Learner::normalise_explicitly() {

@@ -26,6 +26,15 @@ Trajectory from_settings(Index steps, const Value& settings) {
 const std::vector<System>& all_systems() {
   static const std::vector<System> systems{
       {"lorenz", from_settings<LorenzOptions, lorenz>, {"x", "y", "z"}, 0.906},
+      {"rossler", from_settings<RosslerOptions, rossler>, {"x", "y", "z"}, 0.071},
+      {"lorenz96", from_settings<Lorenz96Options, lorenz96>, {}, 1.68},
+      {"mackey_glass", from_settings<MackeyGlassOptions, mackey_glass>, {"x"}, 0.0055},
+      {"kuramoto_sivashinsky",
+       from_settings<KuramotoSivashinskyOptions, kuramoto_sivashinsky>,
+       {},
+       0.048},
+      {"henon", from_settings<HenonOptions, henon>, {"x", "y"}, 0.419},
+      {"narma", from_settings<NarmaOptions, narma>, {"u", "y"}, {}},
   };
   return systems;
 }

@@ -5,6 +5,7 @@
 #include "base/fields.hpp"
 #include "base/parallel.hpp"
 #include "base/vector_ops.hpp"
+#include "parts/diagnostics/lyapunov.hpp"
 #include "parts/pacing.hpp"
 #include "tasks/forecasting/member.hpp"
 #include "tasks/named_settings.hpp"
@@ -54,6 +55,12 @@ void list_fields(ForecasterOptions& options, Fields& fields) {
   fields("intercept", options.intercept);
   fields.choice("solver", options.solver, {"stable", "normal"});
   fields("seed", options.seed);
+  fields("power", options.power, {0, 1});
+  fields.choice("trend", options.trend, {"none", "level", "drift", "damped", "linear"});
+  fields("period", options.period, {1, 1e6});
+  require(options.period == 1 || options.period >= 2,
+          "period must be 1, for none, or at least 2, got ", options.period);
+  fields("confine", options.confine);
   fields("drivers", options.drivers, Range::at_least(0));
   fields("inferred", options.inferred, Range::at_least(0));
   fields("fill_gaps", options.fill_gaps);
@@ -63,6 +70,46 @@ Forecaster::Forecaster(const Reservoir& reservoir, const ForecasterOptions& opti
     : members_{std::make_shared<const Member>(
           Member{make_reservoir(reservoir.settings()), checked(options)})} {}
 
+Forecaster Forecaster::average(std::span<const Forecaster> models) {
+  const auto outline = [](const Member& member) {
+    return std::tuple(member.fitted ? member.fitted->loop.roles.columns : 0, member.options.drivers,
+                      member.options.inferred);
+  };
+  require(!models.empty(), "an average needs at least one model");
+  Forecaster averaged;
+  for (const Forecaster& model : models) {
+    for (const auto& member : model.members_) {
+      averaged.members_.push_back(member);
+      require(outline(*member) == outline(*averaged.members_.front()),
+              "the models to average must read the same columns, and all be fitted or all not");
+    }
+  }
+  return averaged;
+}
+
+std::vector<Forecaster> Forecaster::members() const {
+  std::vector<Forecaster> models;
+  for (const auto& member : members_) {
+    models.push_back(Forecaster());
+    models.back().members_ = {member};
+  }
+  return models;
+}
+
+Forecaster Forecaster::with_intervals(Calibration calibration) const {
+  require_channels("the calibration", calibration.scales,
+                   std::ssize(fitted_first().fitted->loop.roles.outputs));
+  Forecaster calibrated = *this;
+  calibrated.calibration_ = std::move(calibration);
+  return calibrated;
+}
+
+Interval Forecaster::interval(ConstView forecast, double level) const {
+  require(has_intervals(),
+          "the model has no intervals; they come from tune, or from calibrating on a backtest");
+  return calibration_->around(forecast, level);
+}
+
 Forecaster& Forecaster::fit(ConstView series) { return fit(std::span(&series, 1)); }
 
 Forecaster& Forecaster::fit(std::span<const ConstView> series) {
@@ -71,6 +118,7 @@ Forecaster& Forecaster::fit(std::span<const ConstView> series) {
     members[i] = std::make_shared<const Member>(members[i]->fitted_to(series));
   });
   members_ = std::move(members);
+  calibration_.reset();
   return *this;
 }
 
@@ -80,7 +128,7 @@ Matrix Forecaster::forecast(Index steps, const ForecastFrom& from) const {
   if (from.history) require_history(*from.history, first);
   const ConstView drivers = checked_drivers(from.drivers, first.fitted->loop.roles, steps);
 
-  Matrix rows = Matrix::uninitialised(steps, first.fitted->readout.outputs());
+  Matrix rows = Matrix::uninitialised(steps, std::ssize(first.fitted->loop.roles.outputs));
   std::vector<Runner> runners;
   for (const auto& member : members_) runners.push_back(member->runner(from.history));
   in_pieces(
@@ -116,6 +164,31 @@ Value Forecaster::settings() const {
   return reservoir()->settings().with(write_options(options()));
 }
 
+Vector Forecaster::lyapunov_spectrum(Index count, Index steps, double dt) const {
+  const Member& member = fitted_first();
+  const Member::Fitted& fitted = *member.fitted;
+  Range::above(0).check("dt", dt);
+  require(members_.size() == 1 && member.options.drivers.empty() && fitted.end.memory.empty() &&
+              fitted.loop.network->sizes().is_smooth,
+          "Lyapunov exponents need one reservoir, neither binary nor random, with no drivers, "
+          "trend or season");
+  // A point is the reservoir's state, and then the row that it will read next.
+  Vector start = fitted.end.state;
+  start.insert(start.end(), fitted.end.latest.begin(), fitted.end.latest.end());
+  const auto map = [&](Index step, std::span<double> point) {
+    if (!all_finite(point)) throw NumericalFailure(concat("the forecast blew up at step ", step));
+    const auto middle = point.begin() + std::ssize(fitted.end.state);
+    Runner runner(fitted.loop,
+                  forecasting::Position{{point.begin(), middle}, {middle, point.end()}, {}});
+    runner.predict(fitted.readout);
+    const forecasting::Position next = runner.position();
+    std::ranges::copy(next.latest, std::ranges::copy(next.state, point.begin()).out);
+  };
+  Vector exponents = lyapunov_exponents(map, start, count, steps);
+  scale(1 / dt, exponents);
+  return exponents;
+}
+
 bool Forecaster::is_fitted() const { return members_.front()->fitted.has_value(); }
 const ReservoirPtr& Forecaster::reservoir() const { return members_.front()->reservoir; }
 const ForecasterOptions& Forecaster::options() const { return members_.front()->options; }
@@ -127,22 +200,19 @@ const Member& Forecaster::fitted_first() const {
   return *members_.front();
 }
 
-Value Forecaster::store() const { return {{"members", list_of(members_, &Member::store)}}; }
+Value Forecaster::store() const {
+  return {{"members", list_of(members_, &Member::store)},
+          {"calibration", calibration_ ? calibration_->store() : Value()}};
+}
 
 Forecaster Forecaster::restore(const Value& stored) {
-  Forecaster model;
-  const auto outline = [](const Member& member) {
-    return std::tuple(member.fitted ? member.fitted->loop.roles.columns : 0, member.options.drivers,
-                      member.options.inferred);
-  };
-  for (const Value& item : stored["members"].list()) {
-    const auto& member =
-        model.members_.emplace_back(std::make_shared<const Member>(Member::restore(item)));
-    require(outline(*member) == outline(*model.members_.front()),
-            "the members read different columns");
-  }
-  require(!model.members_.empty(), "the forecaster has no reservoir");
-  return model;
+  Forecaster unchecked;
+  for (const Value& item : stored["members"].list())
+    unchecked.members_.push_back(std::make_shared<const Member>(Member::restore(item)));
+  const Forecaster model = average(unchecked.members());
+  return stored["calibration"].is_none()
+             ? model
+             : model.with_intervals(Calibration::restore(stored["calibration"]));
 }
 
 }  // namespace millpond

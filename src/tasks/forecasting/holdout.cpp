@@ -18,27 +18,29 @@ double van_der_corput(Index n) { return n == 0 ? 0 : (real(n % 2) + van_der_corp
 
 }  // namespace
 
+void Outcome::add(const Outcome& other, double weight) {
+  for (const auto field : {&Outcome::merit, &Outcome::valid_steps, &Outcome::outlasted,
+                           &Outcome::error, &Outcome::first_error, &Outcome::steps}) {
+    this->*field += weight * other.*field;
+  }
+}
+
 Holdout::Holdout(const Reservoir& reservoir, const ForecasterOptions& options,
-                 std::span<const ConstView> series, Index rows, Index origins)
-    : truth_(series.back().slice_rows(series.back().rows - rows, rows)) {
+                 std::span<const ConstView> series, const Fold& fold)
+    : truth_(series.back().slice_rows(series.back().rows - fold.rows, fold.rows)) {
   std::vector<ConstView> head(series.begin(), series.end());
-  head.back().rows -= rows;
+  head.back().rows -= fold.rows;
   loop_ = prepare_loop(reservoir, options, head);
   Training training(loop_, options, head);
   path_.emplace(QrFactor::of(training.examples()));
 
-  drivers_ = Matrix(rows, std::ssize(loop_.roles.drivers));
-  for (Index d = 0; d < drivers_.cols(); ++d) {
-    copy(truth_.slice_cols(loop_.roles.drivers[d], 1), drivers_.view().slice_cols(d, 1));
-  }
+  drivers_ = some_columns(truth_, loop_.roles.drivers);
 
-  // The last tenth has no origins, as forecasts from there would be cut short at once.
-  const Index span = rows - rows / 10;
-  const Index count = std::min(origins, span);
+  const Index count = std::min(fold.origins, fold.origin_rows);
   std::vector<Origin> in_order;
   Runner runner = training.runner_at_end(nullptr);
   for (Index i = 0, at = 0; i < count; ++i) {
-    const Index row = i * span / count;
+    const Index row = i * fold.origin_rows / count;
     runner.observe(truth_.slice_rows(at, row - at), nullptr);
     in_order.push_back({at = row, runner});
   }
@@ -48,33 +50,33 @@ Holdout::Holdout(const Reservoir& reservoir, const ForecasterOptions& options,
   for (const Index i : order) origins_.push_back(std::move(in_order[i]));
 }
 
-Vector Holdout::ridges(double least, double most) const {
-  const double low = std::clamp(path_->least_useful_ridge(), least, most);
-  const double high = std::clamp(path_->most_useful_ridge(), least, most);
-  Vector ridges;
-  for (auto e = static_cast<int>(2 * std::ceil(std::log10(high) / 2));; e -= 2) {
-    ridges.push_back(std::clamp(std::pow(10.0, e), least, most));
-    if (!(ridges.back() > low)) return ridges;
-  }
-}
-
-Outcome Holdout::outcome(const Readout& readout, Index origin) const {
+Outcome Holdout::outcome(const Readout& readout, Index origin, std::optional<Index> horizon) const {
   constexpr double hopeless_error = 4 * valid_error;
+  constexpr double runaway_error = 1e3;
   constexpr double rounding_error = 1e-18;
-  checkpoint();
   Runner runner = origins_[origin].runner;
+  const Index first = origins_[origin].row;
+  const Index end = std::min(truth_.rows, first + horizon.value_or(truth_.rows));
   Outcome outcome;
   double worst = 100 * rounding_error;
-  for (Index t = origins_[origin].row; t < truth_.rows && worst < hopeless_error; ++t) {
+  for (Index t = first; t < end && (horizon || worst < hopeless_error); ++t) {
+    if ((t - first) % 256 == 0) checkpoint();
     runner.predict(readout, drivers_.row(t));
-    worst = std::max(worst, runner.normalised_error(truth_.row(t)));
+    const Runner::Errors errors = runner.errors(truth_.row(t));
+    worst = std::max(worst, errors.root_mean_square);
     outcome.valid_steps += worst <= valid_error ? 1 : 0;
-    outcome.reach += 1 / (1 + std::pow(worst / valid_error, 2));
+    outcome.merit += 1 / (1 + (worst / valid_error) * (worst / valid_error));
+    outcome.error += std::min(errors.mean_absolute, runaway_error);
+    if (t == first) outcome.first_error = outcome.error;
+    ++outcome.steps;
   }
-  if (worst <= valid_error) {
+  outcome.error /= outcome.steps;
+  outcome.outlasted = worst <= valid_error ? 1 : 0;
+  if (horizon) {
+    outcome.merit = -outcome.error;
+  } else if (worst <= valid_error) {
     // Had the error grown exponentially from rounding level, this is when it would fail.
-    outcome.reach *= std::log(valid_error / rounding_error) / std::log(worst / rounding_error);
-    outcome.outlasted = 1;
+    outcome.merit *= std::log(valid_error / rounding_error) / std::log(worst / rounding_error);
   }
   return outcome;
 }
@@ -96,65 +98,6 @@ bool Holdout::is_stable(const Readout& readout, Index steps) const {
     }
   }
   return true;
-}
-
-RidgeChoice race_ridges(const Holdout& holdout, const Vector& ridges, Index stable_steps) {
-  constexpr double steps_per_round = 4000;
-  struct Entrant {
-    Readout readout;
-    Outcome total = {};
-    Index origins_run = 0;
-  };
-  const auto run_next = [&](Entrant& entrant) {
-    const Outcome outcome = holdout.outcome(entrant.readout, entrant.origins_run++);
-    entrant.total.valid_steps += outcome.valid_steps;
-    entrant.total.reach += outcome.reach;
-    entrant.total.outlasted += outcome.outlasted;
-    return outcome.valid_steps;
-  };
-  std::vector<Entrant> entrants;
-  for (const double ridge : ridges) entrants.push_back({holdout.readout(ridge)});
-
-  auto racing = std::span(entrants);
-  double spent = 0;
-  for (Index origin = 0; origin < holdout.origins(); ++origin) {
-    for (Entrant& entrant : racing) spent += run_next(entrant);
-    std::ranges::stable_sort(racing, std::greater(),
-                             [](const Entrant& e) { return e.total.reach; });
-    if (spent < steps_per_round) continue;
-    racing = racing.first((racing.size() + 1) / 2);
-    spent = 0;
-  }
-  for (Entrant& entrant : entrants) {
-    if (!holdout.is_stable(entrant.readout, stable_steps)) continue;
-    while (entrant.origins_run < holdout.origins()) run_next(entrant);
-    const Outcome& total = entrant.total;
-    const double count = real(holdout.origins());
-    return {entrant.readout.ridge(),
-            {total.valid_steps / count, total.reach / count, total.outlasted / count},
-            true};
-  }
-  return {ridges.front(), {}, false};
-}
-
-Index rows_to_hold_out(const ForecasterOptions& options, std::span<const ConstView> series) {
-  constexpr Index most_rows = 4000;
-  Index total = 0;
-  for (const ConstView& rows : series) total += rows.rows;
-  const Index last = series.back().rows;
-  const Index spare = last - 2 - warmup_for(options, last);
-  const Index rows =
-      std::min({total / 5, series.size() == 1 ? spare / 2 : spare * 3 / 4, most_rows});
-  require(rows > 0, "a series of ", last, " rows, with a warm-up of ", warmup_for(options, last),
-          ", is too short to hold any out for validation");
-  return rows;
-}
-
-double choose_ridge(const Reservoir& reservoir, const ForecasterOptions& options,
-                    std::span<const ConstView> series) {
-  const Index rows = rows_to_hold_out(options, series);
-  const Holdout holdout(reservoir, options, series, rows, 32);
-  return race_ridges(holdout, holdout.ridges(1e-32, infinity), 3 * rows).ridge;
 }
 
 }  // namespace millpond::forecasting

@@ -7,32 +7,45 @@ namespace millpond::forecasting {
 
 /// How one closed-loop forecast, or the mean of several, compared with held-out rows.
 struct Outcome {
-  /// Steps before the normalised error passed 0.4, or the rows ran out.
+  /// What ranks it; higher is better. Over a horizon, this is minus `error`. With none, it is a
+  /// smooth count of the valid steps, which gives part credit for errors near the threshold and
+  /// extrapolates the growth of an error that never reached it.
+  double merit = 0;
+  /// Steps before the normalised error passed 0.4, or the forecast ended.
   double valid_steps = 0;
-  /// A smooth count of those steps that can rank any two forecasts: it gives part credit for errors
-  /// near the threshold, and extrapolates the growth of an error that never reached it.
-  double reach = 0;
-  /// The share of forecasts that were still valid when the rows ran out.
+  /// The share of forecasts that were still valid at their end.
   double outlasted = 0;
+  /// Mean absolute errors, in training deviations: over the horizon, and at the first step.
+  double error = 0;
+  double first_error = 0;
+  /// What it cost.
+  double steps = 0;
+
+  void add(const Outcome& other, double weight = 1);
+};
+
+/// Which rows of the last series a Holdout keeps from the fit.
+struct Fold {
+  Index rows;
+  /// Origins are spread over the first so many of those.
+  Index origin_rows;
+  Index origins;
 };
 
 /// A loop fitted, at every ridge, to all but the last rows of a series, and ready to forecast those
 /// rows from several origins. The series must outlive it.
 class Holdout {
  public:
-  /// Holds out `rows` of the last series, and spreads up to `origins` origins over them.
   Holdout(const Reservoir& reservoir, const ForecasterOptions& options,
-          std::span<const ConstView> series, Index rows, Index origins);
+          std::span<const ConstView> series, const Fold& fold);
   Holdout(const Holdout&) = delete;
   Holdout& operator=(const Holdout&) = delete;
 
-  /// Powers of 100 within `range` that give different readouts, largest first.
-  Vector ridges(double least, double most) const;
-  Readout readout(double ridge) const { return path_->readout(ridge); }
-
+  const RidgePath& path() const { return *path_; }
   Index origins() const { return std::ssize(origins_); }
-  /// Origins are numbered so that any first few are spread out.
-  Outcome outcome(const Readout& readout, Index origin) const;
+  /// Origins are numbered so that any first few are spread out. With no horizon, the forecast goes
+  /// on until it fails.
+  Outcome outcome(const Readout& readout, Index origin, std::optional<Index> horizon) const;
   /// Whether free runs of `steps` from a few origins stay anywhere near the data.
   bool is_stable(const Readout& readout, Index steps) const;
 
@@ -48,22 +61,5 @@ class Holdout {
   std::optional<RidgePath> path_;
   std::vector<Origin> origins_;
 };
-
-struct RidgeChoice {
-  double ridge = 0;
-  Outcome outcome;
-  bool is_stable = false;
-};
-
-/// The stable ridge of the longest reach. Ridges race: the worse half drops out whenever enough
-/// steps have been spent. If none is stable, gives the largest.
-RidgeChoice race_ridges(const Holdout& holdout, const Vector& ridges, Index stable_steps);
-
-/// The number of rows to hold out from the last series: a fifth of all the data, within limits.
-Index rows_to_hold_out(const ForecasterOptions& options, std::span<const ConstView> series);
-
-/// What `ridge = "auto"` means to a Forecaster.
-double choose_ridge(const Reservoir& reservoir, const ForecasterOptions& options,
-                    std::span<const ConstView> series);
 
 }  // namespace millpond::forecasting

@@ -13,6 +13,7 @@ Runner::Runner(const Loop& loop, const Position& position)
     : loop_(&loop),
       stream_(loop.network),
       latest_(position.latest),
+      memory_(position.memory),
       input_(loop.roles.inputs()),
       features_(loop.network->sizes().features),
       scaled_prediction_(loop.roles.outputs.size()),
@@ -21,9 +22,9 @@ Runner::Runner(const Loop& loop, const Position& position)
 }
 
 Runner::Runner(const Loop& loop, ConstView series)
-    : Runner(loop, Position{{}, Vector(loop.roles.columns)}) {
-  take_drivers(series.row(0));
-  take_fed_back(series.row(0));
+    : Runner(loop, Position{{}, Vector(loop.roles.columns), loop.transform.start(series)}) {
+  take(loop_->roles.drivers, series.row(0));
+  take_fed_back(series.row(0), false);
 }
 
 void Runner::add_noise(double deviation, Random random) {
@@ -31,21 +32,26 @@ void Runner::add_noise(double deviation, Random random) {
   random_ = random;
 }
 
-bool Runner::has_gap(std::span<const double> row) const {
-  return std::ranges::any_of(loop_->roles.fed_back, [&](Index c) { return std::isnan(row[c]); });
+bool Runner::take(const std::vector<Index>& columns, std::span<const double> row) {
+  bool has_gap = false;
+  for (const Index c : columns) {
+    has_gap |= std::isnan(row[c]);
+    if (!std::isnan(row[c])) latest_[c] = loop_->transform.to_model(row[c], c, memory_);
+  }
+  return has_gap;
 }
 
-void Runner::take_drivers(std::span<const double> row) {
-  for (const Index c : loop_->roles.drivers) {
-    if (!std::isnan(row[c])) latest_[c] = loop_->transform.to_model(row[c], c);
+void Runner::take_fed_back(std::span<const double> row, bool gaps_are_predicted) {
+  latest_had_gap_ = take(loop_->roles.fed_back, row);
+  if (latest_had_gap_) {
+    for (size_t o = 0; const Index c : loop_->roles.outputs) {
+      if (std::isnan(row[c]))
+        latest_[c] =
+            gaps_are_predicted ? scaled_prediction_[o] : loop_->transform.stand_in(latest_[c]);
+      ++o;
+    }
   }
-}
-
-void Runner::take_fed_back(std::span<const double> row) {
-  latest_had_gap_ = has_gap(row);
-  for (const Index c : loop_->roles.fed_back) {
-    if (!std::isnan(row[c])) latest_[c] = loop_->transform.to_model(row[c], c);
-  }
+  loop_->transform.advance(latest_, memory_);
 }
 
 void Runner::drive(std::span<double> features) {
@@ -61,35 +67,29 @@ void Runner::drive(std::span<double> features) {
 void Runner::read_out(const Readout& readout) {
   readout.apply(features_, scaled_prediction_);
   for (size_t o = 0; const Index c : loop_->roles.outputs) {
-    prediction_[o] = loop_->transform.to_data(scaled_prediction_[o], c);
+    scaled_prediction_[o] = loop_->transform.confined(scaled_prediction_[o], c);
+    prediction_[o] = loop_->transform.to_data(scaled_prediction_[o], c, memory_);
     ++o;
   }
 }
 
 void Runner::train_on(std::span<const double> row, std::span<double> features,
                       std::span<double> targets) {
-  take_drivers(row);
+  const bool input_has_gap = take(loop_->roles.drivers, row) || latest_had_gap_;
   drive(features);
-  for (size_t o = 0; const Index c : loop_->roles.outputs) {
-    targets[o++] = loop_->transform.to_model(row[c], c);
-  }
-  const auto is_missing = [&](Index c) { return std::isnan(row[c]); };
-  if (latest_had_gap_ || std::ranges::any_of(loop_->roles.drivers, is_missing))
-    targets[0] = not_a_number;
-  take_fed_back(row);
+  for (size_t o = 0; const Index c : loop_->roles.outputs)
+    targets[o++] = loop_->transform.to_model(row[c], c, memory_);
+  if (input_has_gap) targets[0] = not_a_number;
+  take_fed_back(row, false);
 }
 
 void Runner::observe(std::span<const double> row, const Readout* readout) {
-  take_drivers(row);
+  constexpr double most_plausible_excursion = 100;
+  take(loop_->roles.drivers, row);
   drive(features_);
-  if (readout != nullptr && has_gap(row)) {
-    constexpr double most_plausible_excursion = 100;
-    read_out(*readout);
-    for (size_t o = 0; const Index c : loop_->roles.outputs) {
-      if (excursion() < most_plausible_excursion) latest_[c] = scaled_prediction_[o++];
-    }
-  }
-  take_fed_back(row);
+  const bool predicts = readout != nullptr && !all_finite(row);
+  if (predicts) read_out(*readout);
+  take_fed_back(row, predicts && excursion() < most_plausible_excursion);
 }
 
 void Runner::observe(ConstView rows, const Readout* readout) {
@@ -100,26 +100,29 @@ void Runner::observe(ConstView rows, const Readout* readout) {
 
 std::span<const double> Runner::predict(const Readout& readout, std::span<const double> drivers) {
   for (size_t d = 0; const Index c : loop_->roles.drivers) {
-    if (!std::isnan(drivers[d])) latest_[c] = loop_->transform.to_model(drivers[d], c);
+    if (!std::isnan(drivers[d])) latest_[c] = loop_->transform.to_model(drivers[d], c, memory_);
     ++d;
   }
   drive(features_);
   read_out(readout);
   for (size_t o = 0; const Index c : loop_->roles.outputs) latest_[c] = scaled_prediction_[o++];
+  loop_->transform.advance(latest_, memory_);
   return prediction_;
 }
 
-double Runner::normalised_error(std::span<const double> row) const {
-  double sum = 0;
+Runner::Errors Runner::errors(std::span<const double> row) const {
+  double squares = 0;
+  double sizes = 0;
   double count = 0;
   for (size_t o = 0; const Index c : loop_->roles.outputs) {
     const double error = (prediction_[o++] - row[c]) / loop_->transform.data().spread[c];
     if (std::isnan(row[c])) continue;
-    sum += error * error;
+    squares += error * error;
+    sizes += std::abs(error);
     ++count;
   }
-  if (std::isnan(sum)) return infinity;
-  return count == 0 ? 0 : std::sqrt(sum / count);
+  if (std::isnan(squares)) return {infinity, infinity};
+  return count == 0 ? Errors{} : Errors{std::sqrt(squares / count), sizes / count};
 }
 
 double Runner::excursion() const {

@@ -10,6 +10,9 @@ struct Loop {
   Roles roles;
   Transform transform;
   NetworkPtr network;
+
+  /// How many groups of features and outputs share one readout.
+  Index groups() const { return roles.is_closed() ? network->sizes().groups : 1; }
 };
 
 /// Where a loop stands in a series.
@@ -18,6 +21,8 @@ struct Position {
   /// The newest row, in the model's units and with its gaps filled. The network has not read it
   /// yet.
   Vector latest;
+  /// The transform's, ready for the next row.
+  Vector memory;
 };
 
 /// Moves a loop along a series, by the rows given or by its own predictions. A copy carries on by
@@ -45,23 +50,28 @@ class Runner {
   double excursion() const;
   bool has_blown_up() const { return excursion() > 1e6; }
 
-  /// The root mean square of that prediction's error / training deviation, over the outputs that
-  /// `row` has. Infinite if it is not finite.
-  double normalised_error(std::span<const double> row) const;
+  /// Of that prediction's error / training deviation, over the outputs that `row` has. Infinite if
+  /// it is not finite.
+  struct Errors {
+    double root_mean_square = 0;
+    double mean_absolute = 0;
+  };
+  Errors errors(std::span<const double> row) const;
 
-  Position position() const { return {stream_.state(), latest_}; }
+  Position position() const { return {stream_.state(), latest_, memory_}; }
   std::span<const double> features() const { return features_; }
 
  private:
-  void take_drivers(std::span<const double> row);
+  /// Whether any of the columns was missing.
+  bool take(const std::vector<Index>& columns, std::span<const double> row);
   void drive(std::span<double> features);
   void read_out(const Readout& readout);
-  bool has_gap(std::span<const double> row) const;
-  void take_fed_back(std::span<const double> row);
+  void take_fed_back(std::span<const double> row, bool gaps_are_predicted);
 
   const Loop* loop_;
   Stream stream_;
   Vector latest_;
+  Vector memory_;
   bool latest_had_gap_ = false;
   Vector input_;
   Vector features_;

@@ -2,8 +2,8 @@
 
 #include "base/fields.hpp"
 #include "parts/readout/solve.hpp"
-#include "tasks/forecasting/holdout.hpp"
 #include "tasks/forecasting/training.hpp"
+#include "tasks/forecasting/validation.hpp"
 
 namespace millpond::forecasting {
 
@@ -31,7 +31,8 @@ Value Member::store() const {
                       {"network", fitted->loop.network->store()},
                       {"readout", fitted->readout.store()},
                       {"state", fitted->end.state},
-                      {"latest", fitted->end.latest}});
+                      {"latest", fitted->end.latest},
+                      {"memory", fitted->end.memory}});
 }
 
 Member Member::restore(const Value& stored) {
@@ -39,15 +40,19 @@ Member Member::restore(const Value& stored) {
                 read_options<ForecasterOptions>(stored["options"])};
   if (stored.find("network") == nullptr) return member;
   Loop loop;
-  loop.transform = Transform::restore(stored["transform"]);
-  loop.roles = Roles(member.options, loop.transform.data().columns());
+  const Position end{stored["state"].numbers(), stored["latest"].numbers(),
+                     stored["memory"].numbers()};
+  loop.roles = Roles(member.options, std::ssize(end.latest));
+  loop.transform = Transform::restore(stored["transform"], member.options, loop.roles);
   loop.network = restore_network(stored["network"]);
   const Readout readout = Readout::restore(stored["readout"]);
-  const Position end{stored["state"].numbers(), stored["latest"].numbers()};
+
   const Network::Sizes sizes = loop.network->sizes();
-  require(sizes.inputs == loop.roles.inputs() && sizes.features == readout.features() &&
-              readout.outputs() == std::ssize(loop.roles.outputs) &&
-              std::ssize(end.state) == sizes.state && std::ssize(end.latest) == loop.roles.columns,
+  require(sizes.inputs == loop.roles.inputs() &&
+              sizes.features == readout.features() * loop.groups() &&
+              readout.outputs() * loop.groups() == std::ssize(loop.roles.outputs) &&
+              std::ssize(end.state) == sizes.state &&
+              std::ssize(end.memory) == loop.transform.memory_size(),
           "the parts of the forecaster do not fit together");
   member.fitted = Fitted{loop, readout, end};
   return member;

@@ -13,6 +13,8 @@ struct Roles {
 
   Index inputs() const { return std::ssize(fed_back) + std::ssize(drivers); }
 
+  bool is_closed() const { return std::ssize(fed_back) == columns; }
+
   Index columns = 0;
   std::vector<Index> fed_back;
   std::vector<Index> drivers;

@@ -4,6 +4,7 @@
 
 #include "base/checks.hpp"
 #include "parts/extra_features.hpp"
+#include "parts/pacing.hpp"
 
 namespace millpond::forecasting {
 namespace {
@@ -35,6 +36,20 @@ std::vector<Matrix> network_inputs(Loop loop, std::span<const ConstView> series)
   return sequences;
 }
 
+/// Each step gives an example for each group.
+void append_by_group(Runner& runner, ConstView rows, const Loop& loop, Examples::Sink& sink) {
+  Matrix all_features(loop.groups(), loop.network->sizes().features / loop.groups());
+  Matrix all_targets(loop.groups(), rows.cols / loop.groups());
+  for (Index t = 0; t < rows.rows; ++t) {
+    runner.train_on(rows.row(t), all_features, all_targets);
+    if (!all_finite(all_targets)) continue;
+    sink.append(loop.groups(), [&](Index first, View features, View targets) {
+      copy(all_features.slice_rows(first, features.rows), features);
+      copy(all_targets.slice_rows(first, features.rows), targets);
+    });
+  }
+}
+
 Index example_count(const ForecasterOptions& options, std::span<const ConstView> series) {
   Index count = 0;
   for (const ConstView& rows : series) count += rows.rows - 1 - warmup_for(options, rows.rows);
@@ -44,7 +59,7 @@ Index example_count(const ForecasterOptions& options, std::span<const ConstView>
 }  // namespace
 
 Index warmup_for(const ForecasterOptions& options, Index rows) {
-  return options.warmup.value_or(std::min<Index>(rows / 10, 200));
+  return options.warmup.value_or(usual_warmup(rows));
 }
 
 void require_trainable(const ForecasterOptions& options, std::span<const ConstView> series) {
@@ -63,7 +78,8 @@ Loop prepare_loop(const Reservoir& reservoir, const ForecasterOptions& options,
                   std::span<const ConstView> series) {
   Loop loop;
   loop.roles = Roles(options, series.front().cols);
-  loop.transform = Transform(options, loop.roles, series);
+  loop.transform =
+      Transform(options, loop.roles, series, reservoir.groups() > 1 && loop.roles.is_closed());
   loop.network = with_extra_features(
       reservoir.build(loop.roles.inputs(), [&] { return network_inputs(loop, series); }),
       options.include_squares, options.include_inputs);
@@ -75,8 +91,9 @@ Training::Training(const Loop& loop, const ForecasterOptions& options,
     : loop_(loop),
       options_(options),
       series_(series),
-      examples_({example_count(options, series), loop.network->sizes().features,
-                 std::ssize(loop.roles.outputs), options.intercept},
+      examples_({example_count(options, series) * loop.groups(),
+                 loop.network->sizes().features / loop.groups(),
+                 std::ssize(loop.roles.outputs) / loop.groups(), options.intercept},
                 [this](Examples::Sink& sink) { produce(sink); }) {}
 
 void Training::produce(Examples::Sink& sink) {
@@ -85,10 +102,14 @@ void Training::produce(Examples::Sink& sink) {
     runner.add_noise(options_.noise, Random(options_.seed, Purpose::training_noise, i++));
     const Index warmup = warmup_for(options_, rows.rows);
     runner.observe(rows.slice_rows(1, warmup), nullptr);
-    sink.append(rows.rows - 1 - warmup, [&](Index first, View features, View targets) {
-      for (Index r = 0; r < features.rows; ++r) {
-        runner.train_on(rows.row(1 + warmup + first + r), features.row(r), targets.row(r));
-      }
+    const ConstView fitted = rows.slice_rows(1 + warmup, rows.rows - 1 - warmup);
+    if (loop_.groups() > 1) {
+      append_by_group(runner, fitted, loop_, sink);
+      continue;
+    }
+    sink.append(fitted.rows, [&](Index first, View features, View targets) {
+      for (Index r = 0; r < features.rows; ++r)
+        runner.train_on(fitted.row(first + r), features.row(r), targets.row(r));
     });
   }
 }

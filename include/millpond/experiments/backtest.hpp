@@ -1,0 +1,67 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "millpond/tasks/forecaster.hpp"
+
+namespace millpond {
+
+struct BacktestOptions {
+  Index horizon = 1;
+  /// The rows at the end of the series that are forecast. Empty takes a third, or twice the
+  /// horizon.
+  std::optional<Index> rows = {};
+  /// At most so many, evenly spaced.
+  Index origins = 30;
+  /// How many times the model is fitted, each time to all that comes before an origin.
+  Index refits = 3;
+  /// For the seasonal baseline. Empty finds it from the values.
+  std::optional<double> period = {};
+};
+
+/// Rolling-origin forecasts of a model and of three plain baselines.
+struct Backtest {
+  struct Method {
+    /// "model", "naive", "seasonal naive" or "autoregression".
+    std::string name;
+    /// The mean absolute error of each output column.
+    Vector errors;
+    /// Their mean in deviations of the series, which ranks the methods.
+    double scaled_error;
+    /// The same at each step ahead.
+    Vector by_step;
+  };
+  /// In that order.
+  std::vector<Method> methods;
+  const Method& best() const;
+
+  double period = 1;
+  /// The first row of each forecast.
+  std::vector<Index> origins;
+  /// The model's forecasts and what followed, cut short at the end of the series. A forecast that
+  /// blew up is infinite from there on.
+  std::vector<Matrix> forecasts;
+  std::vector<Matrix> truths;
+  /// The mean number of steps before the model's normalised error passed 0.4, and the share of
+  /// forecasts in which it never did.
+  double valid_steps = 0;
+  double outlasted = 0;
+  /// The deviation of each output column, and the power that the model works in.
+  Vector deviations;
+  double power = 1;
+};
+
+/// Fits copies of `model`, which need not be fitted itself. Of several series, the last is
+/// forecast.
+Backtest backtest(const Forecaster& model, std::span<const ConstView> series,
+                  const BacktestOptions& options);
+
+/// Interval widths from the errors of a backtest. If the same rows also chose the model, its errors
+/// there are too small, and `chose_the_model` widens the intervals to allow for that.
+Calibration calibrate(const Backtest& backtest, bool chose_the_model = false);
+
+class Fields;
+void list_fields(BacktestOptions& options, Fields& fields);
+
+}  // namespace millpond

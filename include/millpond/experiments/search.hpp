@@ -1,0 +1,107 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "millpond/base/execution.hpp"
+#include "millpond/base/random.hpp"
+#include "millpond/base/value.hpp"
+
+namespace millpond {
+
+/// One setting that a search varies, as a function of a place between 0 and 1.
+struct Dimension {
+  std::string name;
+  /// If there are any, the value is one of these. Otherwise it is a number from `low` to `high`.
+  Value::List choices = {};
+  double low = 0;
+  double high = 1;
+  bool log = false;
+  bool whole = false;
+  /// Places under this give exactly 0, and places within `top_share` of 1 give exactly `high`.
+  double zero_share = 0;
+  double top_share = 0;
+  /// If there are any, it applies only with one of these activations.
+  std::vector<std::string> activations = {};
+
+  Value value_at(double place) const;
+  /// The place whose value is nearest.
+  double place_of(const Value& value) const;
+};
+
+/// The settings that a search varies, and those that it does not.
+struct Space {
+  std::vector<Dimension> dimensions;
+  Value fixed;
+
+  /// The settings at a place for each dimension.
+  Value settings_at(const Vector& places) const;
+  /// Moves each place to the middle of all that give the same settings.
+  Vector canonical(Vector places) const;
+};
+
+/// One candidate, and how it did.
+struct Trial {
+  enum class Status {
+    ok,
+    /// Dropped early, since it was far behind the best.
+    outclassed,
+    /// It left the range of the data in a free run, at every ridge.
+    unstable,
+    /// It could not be fitted.
+    failed,
+  };
+
+  /// With the ridge that served it best.
+  Value settings;
+  Status status = Status::ok;
+  /// Higher is better. It is a logarithm, so a step of 0.69 is a factor of two. −∞ unless the
+  /// status is ok or outclassed.
+  double score = 0;
+  /// What the score came from, by name.
+  Value measures = {};
+
+  Value to_value() const;
+  static Trial from_value(const Value& value);
+};
+
+/// What a search maximises. Threads may share one.
+class Objective {
+ public:
+  virtual ~Objective() = default;
+
+  virtual const Space& space() const = 0;
+  /// Sensible settings to try first. What they leave out is drawn at random.
+  virtual std::vector<Value> first_guesses() const = 0;
+  /// May stop early once it is far short of `score_to_beat`.
+  virtual Trial evaluate(const Value& settings, std::optional<double> score_to_beat = {}) const = 0;
+};
+
+struct SearchOptions {
+  Index trials = 200;
+  /// Stop after about this long, even if trials are left. Only then can results vary from run to
+  /// run.
+  std::optional<double> seconds = {};
+  /// Candidates proposed at once, which is the most that can run in parallel.
+  Index batch = 8;
+  Seed seed = 0;
+  Progress progress = {};
+  /// Evaluates a batch somewhere else, such as on a cluster, and keeps its order.
+  std::function<std::vector<Trial>(const std::vector<Value>& settings,
+                                   std::optional<double> score_to_beat)>
+      evaluate = {};
+};
+
+struct SearchResult {
+  /// In the order tried.
+  std::vector<Trial> trials;
+  /// For each dimension by name, its share in how the fitted score varies.
+  Value importance;
+};
+
+/// Bayesian optimisation with a Gaussian process. Gives the same trials on any number of threads.
+SearchResult search(const Objective& objective, const SearchOptions& options = {});
+
+}  // namespace millpond

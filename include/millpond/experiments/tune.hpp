@@ -1,0 +1,115 @@
+#pragma once
+
+#include <span>
+
+#include "millpond/experiments/backtest.hpp"
+#include "millpond/experiments/search.hpp"
+#include "millpond/tasks/classifier.hpp"
+#include "millpond/tasks/forecaster.hpp"
+#include "millpond/tasks/regressor.hpp"
+
+namespace millpond {
+
+struct TuneOptions {
+  /// The most units that the model may have, over all of its reservoirs. Empty means 300, or the
+  /// size of `reservoir` if one is given.
+  std::optional<Index> units = {};
+  /// Empty chooses by the size of the data: about ten seconds' worth on 5,000 rows.
+  std::optional<Index> trials = {};
+  std::optional<double> seconds = {};
+  Index batch = 8;
+  Seed seed = 0;
+  /// The steps ahead that matter. Empty, or longer than forecasts stay valid, tunes a predictable
+  /// series for valid time.
+  std::optional<Index> horizon = {};
+  /// The description of the reservoir to start from, as `Reservoir::settings` gives it.
+  Value reservoir = {};
+  /// For any option of the model: a value that fixes it, a list of choices, or {from, to, log}.
+  /// To fix an option whose value is a list, such as `drivers`, give it as the only choice.
+  Value settings = {};
+
+  // As in SearchOptions.
+  Progress progress = {};
+  decltype(SearchOptions::evaluate) evaluate = {};
+};
+
+/// Scores settings by closed-loop forecasts from several origins in the end of the series, after
+/// fitting on what comes before. The ridge is not searched: one factorisation serves every value.
+class ForecastObjective final : public Objective {
+ public:
+  /// The series must outlive it.
+  ForecastObjective(std::span<const ConstView> series, const TuneOptions& options);
+
+  const Space& space() const override;
+  std::vector<Value> first_guesses() const override;
+  /// Measures "valid_steps", "outlasted" (the share of forecasts that were valid to their end),
+  /// "error" and "first_error" (in training deviations).
+  Trial evaluate(const Value& settings, std::optional<double> score_to_beat = {}) const override;
+
+  /// The horizon over which the score is minus the log of the error. Empty if it is the log of the
+  /// valid time.
+  std::optional<Index> horizon() const;
+  Index default_trials() const;
+  /// The best of the trials, or an average of several, fitted to the whole series. Also gives their
+  /// numbers. Throws if none of them is sound.
+  std::pair<Forecaster, std::vector<Index>> best_model(const std::vector<Trial>& trials) const;
+  /// The backtest of a model over the rows that were held out.
+  BacktestOptions validation_rows() const;
+
+ private:
+  struct Setup;
+  std::shared_ptr<const Setup> setup_;
+};
+
+struct Tuning {
+  /// Fitted to the whole series, with intervals calibrated on `backtest`.
+  Forecaster model;
+  SearchResult search;
+  /// The trials that the model is made of.
+  std::vector<Index> chosen;
+  /// As `ForecastObjective::horizon`.
+  std::optional<Index> horizon;
+  /// Over the same rows that chose the model, so it flatters the model a little.
+  Backtest backtest;
+};
+
+/// Searches the activation function together with the other settings, and fits the best.
+/// Without `seconds`, the result is the same on any number of threads.
+Tuning tune(std::span<const ConstView> series, const TuneOptions& options = {});
+Tuning tune(ConstView series, const TuneOptions& options = {});
+
+template <class Model>
+struct SupervisedTuning {
+  /// Fitted to all of the data.
+  Model model;
+  SearchResult search;
+  Index chosen;
+};
+
+/// The same search for the other tasks. A trial's score is minus the log of its `validate` loss.
+SupervisedTuning<Regressor> tune_regressor(std::span<const ConstView> inputs,
+                                           std::span<const ConstView> targets,
+                                           const TuneOptions& options = {});
+SupervisedTuning<Classifier> tune_classifier(std::span<const ConstView> sequences,
+                                             std::span<const Index> labels,
+                                             const TuneOptions& options = {});
+
+/// What those two maximise. The numbers that the views point to must outlive them.
+std::shared_ptr<const Objective> regression_objective(std::span<const ConstView> inputs,
+                                                      std::span<const ConstView> targets,
+                                                      const TuneOptions& options = {});
+std::shared_ptr<const Objective> classification_objective(std::span<const ConstView> sequences,
+                                                          std::span<const Index> labels,
+                                                          const TuneOptions& options = {});
+
+/// The budget of `options`, for running `search` on an objective.
+SearchOptions search_options(const TuneOptions& options, Index default_trials);
+
+/// The centres and the density of a histogram of what the activation of the model's (first) ESN is
+/// given over a series, as two columns.
+Matrix activation_inputs(const Forecaster& model, ConstView series);
+
+class Fields;
+void list_fields(TuneOptions& options, Fields& fields);
+
+}  // namespace millpond

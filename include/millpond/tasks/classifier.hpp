@@ -1,0 +1,68 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "millpond/parts/readout.hpp"
+#include "millpond/parts/reservoir.hpp"
+
+namespace millpond {
+
+/// How the features of a sequence's steps become one row.
+enum class Pooling {
+  segments,  ///< The mean over each of `segments` equal parts, side by side.
+  last,      ///< Those of the last step.
+};
+
+struct ClassifierOptions {
+  /// Empty chooses it by leave-one-out cross-validation.
+  std::optional<double> ridge = {};
+  Pooling pooling = Pooling::segments;
+  Index segments = 3;
+  /// Give each channel mean 0 and deviation 1 inside the model.
+  bool standardise = true;
+  bool include_inputs = false;
+  bool include_squares = false;
+};
+
+/// Gives one label to each sequence. Sequences may differ in length, each starts from the zero
+/// state, and they run on all cores. Threads may share a fitted model.
+class Classifier {
+ public:
+  explicit Classifier(const Reservoir& reservoir, const ClassifierOptions& options = {});
+
+  /// Labels are 0, 1, 2 and so on.
+  Classifier& fit(std::span<const ConstView> sequences, std::span<const Index> labels);
+  std::vector<Index> predict(std::span<const ConstView> sequences) const;
+  /// (sequences, classes): a softmax of the readout, whose sharpness is fitted to the leave-one-out
+  /// predictions or, if a ridge was given, to the training ones.
+  Matrix probabilities(std::span<const ConstView> sequences) const;
+
+  /// The ridge that `fit` would choose, and the mean log loss of its leave-one-out probabilities.
+  RidgeScore validate(std::span<const ConstView> sequences, std::span<const Index> labels) const;
+
+  /// An unfitted copy with some options changed, by name, as `Forecaster::with`.
+  Classifier with(const Value& changes, std::span<const std::string_view> other_names = {}) const;
+  Value settings() const;
+  const ReservoirPtr& reservoir() const { return reservoir_; }
+  const ClassifierOptions& options() const { return options_; }
+  const Readout& readout() const;
+
+  static constexpr std::string_view kind = "classifier";
+  Value store() const;
+  static Classifier restore(const Value& stored);
+
+ private:
+  struct Learned;
+  const Learned& learned() const;
+
+  ReservoirPtr reservoir_;
+  ClassifierOptions options_;
+  std::shared_ptr<const Learned> learned_;
+};
+
+class Fields;
+void list_fields(ClassifierOptions& options, Fields& fields);
+
+}  // namespace millpond

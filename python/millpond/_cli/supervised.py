@@ -1,0 +1,182 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from .arguments import (
+    Output,
+    Seed,
+    Settings,
+    TableOptions,
+    parse_settings,
+    require_writable,
+    with_table_options,
+    write_table,
+)
+from .terminal import progress_bar, report
+
+Test = Annotated[
+    str | None,
+    Option(metavar="FILE", help="Predict this file, and score it if it has the answers."),
+]
+Save = Annotated[Path | None, Option(help="Save the model in this file.")]
+Model = Annotated[Path | None, Option(help="Predict FILE with this saved model; train nothing.")]
+Tune = Annotated[bool, Option("--tune", help="Search for good settings first.")]
+Id = Annotated[
+    str | None, Option("--id", metavar="NAME", help="The column that tells sequences apart.")
+]
+
+
+@with_table_options
+def regress(
+    file: Annotated[str, Argument(help="A table of inputs and targets; - for standard input.")],
+    table: TableOptions,
+    targets: Annotated[
+        list[str] | None,
+        Option(
+            "--target", metavar="NAME", help="A column to predict from the others. May be repeated."
+        ),
+    ] = None,
+    id_column: Id = None,
+    test: Test = None,
+    output: Output = None,
+    save: Save = None,
+    model: Model = None,
+    tune: Tune = False,
+    settings: Settings = None,
+    seed: Seed = 0,
+) -> None:
+    """Learn to map input columns to target columns, row for row, and write predictions as CSV.
+
+    \b
+      millpond regress train.csv --target y --test test.csv -o predictions.csv
+    """
+    import pandas as pd
+
+    from .. import _core
+    from .._loading import load_kind
+    from .._regressor import Regressor
+    from .._tables.sequences import read_sequences
+
+    def read(path: str) -> dict[str, Any]:
+        if id_column is None:
+            return {"": table.read(path)}
+        found = read_sequences(path, id=id_column, **table.given())
+        return dict(zip(found.ids, found.sequences, strict=True))
+
+    require_writable([output, save], [file, test, model])
+    tables = read(file)
+    if model:
+        fitted = load_kind(model, Regressor)
+        targets = fitted._notes.get("targets") or [fitted._notes.get("name")]
+    elif targets:
+        for name in targets:
+            _core.find_name("column", name, list(next(iter(tables.values())).columns))
+        inputs, wanted = (
+            [t.drop(columns=targets) for t in tables.values()],
+            [t[targets] for t in tables.values()],
+        )
+        fitted = _train(Regressor(), inputs, {"targets": wanted}, tune, seed, settings)
+    else:
+        raise ValueError("name the columns to predict with --target, or give --model")
+
+    tables = read(test) if test else tables
+    inputs = [t.drop(columns=targets, errors="ignore") for t in tables.values()]
+    predicted = fitted.predict(inputs)
+    if all(name in t for name in targets for t in tables.values()):
+        seen = "" if test or model else ", which it was trained on"
+        report(
+            f"R² on {test or file}{seen}: {fitted.score(inputs, [t[targets] for t in tables.values()]):.4f}"
+        )
+    if save:
+        fitted.save(save)
+    joined = (
+        pd.concat(predicted, keys=list(tables), names=[id_column]).droplevel(1)
+        if id_column
+        else predicted[0]
+    )
+    write_table(pd.DataFrame(joined), output)
+
+
+@with_table_options
+def classify(
+    file: Annotated[
+        str,
+        Argument(help="A UEA .ts file, or a table with a row for each step; - for standard input."),
+    ],
+    table: TableOptions,
+    id_column: Id = None,
+    label: Annotated[str | None, Option(metavar="NAME", help="The column of labels.")] = None,
+    test: Test = None,
+    output: Output = None,
+    save: Save = None,
+    model: Model = None,
+    tune: Tune = False,
+    settings: Settings = None,
+    seed: Seed = 0,
+) -> None:
+    """Learn to label sequences, and write each one's label and probability as CSV.
+
+    \b
+      millpond classify vowels_TRAIN.ts --test vowels_TEST.ts -o labels.csv
+    """
+    import pandas as pd
+
+    from .._classifier import Classifier
+    from .._loading import load_kind
+    from .._tables.sequences import read_sequences
+
+    def read(path: str) -> Any:
+        found = read_sequences(path, id=id_column, label=label, **table.given())
+        lengths = [len(sequence) for sequence in found.sequences]
+        report(
+            f"Read {len(lengths)} sequences of {min(lengths)} to {max(lengths)} steps, with the channels {list(found.sequences[0].columns)}."
+        )
+        return found
+
+    require_writable([output, save], [file, test, model])
+    data = read(file)
+    if model:
+        fitted = load_kind(model, Classifier)
+    elif data.labels:
+        fitted = _train(Classifier(), data.sequences, {"labels": data.labels}, tune, seed, settings)
+    else:
+        raise ValueError(f"{file} has no column named label or class; name it with --label")
+
+    data = read(test) if test else data
+    chances = fitted.predict_proba(data.sequences)
+    labels = [str(name) for name in fitted.classes_[chances.argmax(axis=1)]]
+    if data.labels:
+        right = sum(ours == theirs for ours, theirs in zip(labels, data.labels, strict=True))
+        seen = "" if test or model else ", which it was trained on"
+        report(
+            f"Accuracy on {test or file}{seen}: {right / len(labels):.1%} ({right} of {len(labels)})"
+        )
+    if save:
+        fitted.save(save)
+    write_table(
+        pd.DataFrame({"id": data.ids, "label": labels, "probability": chances.max(axis=1)}), output
+    )
+
+
+def _train(
+    task: Any,
+    inputs: list[Any],
+    answers: dict[str, Any],
+    tune: bool,
+    seed: int,
+    pairs: list[str] | None,
+) -> Any:
+    from .. import _tune
+    from .._convert import plain
+
+    settings = parse_settings(pairs)
+    if not tune:
+        described = task._restored(
+            task._unfitted().with_settings(plain({"seed": seed} | settings)), {}
+        )
+        return described.fit(inputs, *answers.values())
+    with progress_bar("tuning") as progress:
+        best = _tune.tune(inputs, progress=progress, **{"seed": seed} | answers | settings)
+    report(str(best))
+    return best.model

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+
+#include "millpond/tasks/forecaster.hpp"
+
+namespace millpond {
+
+/// What a first look at a series shows, which decides what is worth searching.
+struct SeriesProfile {
+  /// `model` gives the roles of the columns, and nothing else.
+  SeriesProfile(std::span<const ConstView> series, const Forecaster& model);
+
+  Index inputs;
+  double period = 1;
+  /// Whether its mean wanders or grows, beyond what its scatter would explain.
+  bool drifts = false;
+  double least_value;
+
+  // From the better of a few plain ESNs.
+  double valid_steps = 0;
+  double first_error = 1;
+
+  /// Deterministic and free of noise: it needs no transform, and every digit counts.
+  bool is_exact() const { return first_error < 3e-4 && !drifts; }
+  /// Forecasts hold for long enough that their valid time means something.
+  bool is_predictable() const { return is_exact() || (first_error < 0.15 && valid_steps >= 15); }
+};
+
+}  // namespace millpond

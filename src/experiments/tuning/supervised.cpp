@@ -1,0 +1,116 @@
+#include <algorithm>
+
+#include "base/fields.hpp"
+#include "experiments/tuning/space_builder.hpp"
+#include "millpond/experiments/tune.hpp"
+#include "tasks/regression/encoder.hpp"
+
+namespace millpond {
+namespace {
+
+/// Scores a Regressor or a Classifier by minus the log of its validation loss.
+template <class Model, class Targets>
+class SupervisedObjective final : public Objective {
+ public:
+  SupervisedObjective(std::span<const ConstView> inputs, std::span<const Targets> targets,
+                      const TuneOptions& options)
+      : inputs_(inputs.begin(), inputs.end()),
+        targets_(targets.begin(), targets.end()),
+        base_(*make_reservoir(checked(options).reservoir)) {
+    require(!inputs.empty(), "there is no sequence to tune on");
+    require(!options.horizon, "horizon applies only to forecasts");
+    const Index units = options.units.value_or(base_.reservoir()->units());
+    SpaceBuilder builder(options.settings);
+    if (options.reservoir.is_none()) {
+      builder.fix("units", units);
+      builder.fix("seed", options.seed);
+    }
+    builder.offer_reservoir(*base_.reservoir(), inputs.front().cols, false);
+    builder.offer({.name = "include_inputs", .choices = {false, true}});
+    builder.offer({.name = "include_squares", .choices = {false, true}});
+    if (std::is_same_v<Model, Classifier>)
+      builder.offer({.name = "segments", .low = 1, .high = 5, .whole = true});
+    space_ = builder.finish();
+    try_extremes(space_, [&](const Value& settings) {
+      require_within(*base_.with(settings).reservoir(), units);
+    });
+  }
+
+  const Space& space() const override { return space_; }
+
+  std::vector<Value> first_guesses() const override {
+    const Value plain{{"activation", "tanh"}, {"bias_scaling", 1},      {"leak_rate", 1},
+                      {"segments", 3},        {"include_inputs", true}, {"include_squares", false}};
+    return {plain.with({{"input_scaling", 0.3}, {"spectral_radius", 0.6}}),
+            plain.with({{"input_scaling", 0.05},
+                        {"spectral_radius", 0.9},
+                        {"bias_scaling", 0.2},
+                        {"include_squares", true}}),
+            plain.with({{"input_scaling", 0.3}, {"spectral_radius", 0.9}, {"leak_rate", 0.3}}),
+            plain.with({{"input_scaling", 0.1}, {"spectral_radius", 0.9}, {"bias_scaling", 0.3}})};
+  }
+
+  Trial evaluate(const Value& settings, std::optional<double>) const override {
+    Trial trial{space_.fixed.with(settings), Trial::Status::failed, -infinity};
+    try {
+      const RidgeScore scored = base_.with(trial.settings).validate(inputs_, targets_);
+      trial.settings.set("ridge", scored.ridge);
+      return {trial.settings,
+              Trial::Status::ok,
+              -std::log(scored.loss + epsilon * epsilon),
+              {{"loss", scored.loss}}};
+    } catch (const NumericalFailure& error) {
+      trial.measures = {{"failure", error.what()}};
+      return trial;
+    }
+  }
+
+  SupervisedTuning<Model> tune(const TuneOptions& options) const {
+    constexpr Index default_trials = 96;
+    SearchResult found = search(*this, search_options(options, default_trials));
+    const auto best = std::ranges::max_element(found.trials, {}, &Trial::score);
+    if (best->status != Trial::Status::ok)
+      throw NumericalFailure("every trial failed: " + best->measures["failure"].text());
+    // A classifier's probabilities are calibrated while it chooses its ridge, which it does as
+    // before.
+    const bool rechooses =
+        std::is_same_v<Model, Classifier> && options.settings.find("ridge") == nullptr;
+    Model model = base_.with(rechooses ? best->settings.without("ridge") : best->settings);
+    const Index chosen = best - found.trials.begin();
+    return {model.fit(inputs_, targets_), std::move(found), chosen};
+  }
+
+ private:
+  std::vector<ConstView> inputs_;
+  std::vector<Targets> targets_;
+  Model base_;
+  Space space_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Objective> regression_objective(std::span<const ConstView> inputs,
+                                                      std::span<const ConstView> targets,
+                                                      const TuneOptions& options) {
+  return std::make_shared<SupervisedObjective<Regressor, ConstView>>(inputs, targets, options);
+}
+
+std::shared_ptr<const Objective> classification_objective(std::span<const ConstView> sequences,
+                                                          std::span<const Index> labels,
+                                                          const TuneOptions& options) {
+  return std::make_shared<SupervisedObjective<Classifier, Index>>(sequences, labels, options);
+}
+
+SupervisedTuning<Regressor> tune_regressor(std::span<const ConstView> inputs,
+                                           std::span<const ConstView> targets,
+                                           const TuneOptions& options) {
+  return SupervisedObjective<Regressor, ConstView>(inputs, targets, options).tune(options);
+}
+
+SupervisedTuning<Classifier> tune_classifier(std::span<const ConstView> sequences,
+                                             std::span<const Index> labels,
+                                             const TuneOptions& options) {
+  return SupervisedObjective<Classifier, Index>(sequences, labels, options).tune(options);
+}
+
+}  // namespace millpond

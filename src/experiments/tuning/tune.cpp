@@ -1,0 +1,57 @@
+#include "millpond/experiments/tune.hpp"
+
+#include "base/fields.hpp"
+#include "experiments/ensemble/activation_tap.hpp"
+#include "tasks/forecasting/training.hpp"
+
+namespace millpond {
+
+void list_fields(TuneOptions& options, Fields& fields) {
+  fields.optional("units", options.units, Range::count(1, limits::units));
+  fields.optional("trials", options.trials, Range::count(1, limits::steps));
+  fields.optional("seconds", options.seconds, Range::above(0));
+  fields("batch", options.batch, Range::count(1, 1024));
+  fields("seed", options.seed);
+  fields.optional("horizon", options.horizon, Range::count(1, limits::steps));
+  fields("reservoir", options.reservoir);
+  fields("settings", options.settings);
+}
+
+Tuning tune(std::span<const ConstView> series, const TuneOptions& options) {
+  const ForecastObjective objective(series, options);
+  SearchResult found = search(objective, search_options(options, objective.default_trials()));
+  auto [model, chosen] = objective.best_model(found.trials);
+  BacktestOptions rows = objective.validation_rows();
+  if (options.horizon) rows.horizon = std::min(*options.horizon, *rows.rows);
+  Backtest tested = backtest(model, series, rows);
+  return {model.with_intervals(calibrate(tested, true)), std::move(found), std::move(chosen),
+          objective.horizon(), std::move(tested)};
+}
+
+Tuning tune(ConstView series, const TuneOptions& options) {
+  return tune(std::span(&series, 1), options);
+}
+
+SearchOptions search_options(const TuneOptions& options, Index default_trials) {
+  constexpr Index most_trials_in_a_time_budget = 100'000;
+  return {options.trials.value_or(options.seconds ? most_trials_in_a_time_budget : default_trials),
+          options.seconds,
+          options.batch,
+          options.seed,
+          options.progress,
+          options.evaluate};
+}
+
+Matrix activation_inputs(const Forecaster& model, ConstView series) {
+  forecasting::require_trainable(model.options(), {&series, 1});
+  ActivationInputs record{.wants_histogram = true, .steps_left = series.rows};
+  const forecasting::Loop loop =
+      forecasting::prepare_loop(*tapped(model.reservoir(), record), model.options(), {&series, 1});
+  forecasting::Runner(loop, series).observe(series.slice_rows(1, series.rows - 1), nullptr);
+  Matrix histogram(ActivationInputs::bins, 2);
+  copy(as_column(ActivationInputs::bin_centres()), histogram.view().slice_cols(0, 1));
+  copy(as_column(record.density()), histogram.view().slice_cols(1, 1));
+  return histogram;
+}
+
+}  // namespace millpond

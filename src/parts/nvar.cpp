@@ -1,0 +1,89 @@
+#include "millpond/parts/nvar.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/fields.hpp"
+
+namespace millpond {
+namespace {
+
+class NvarNetwork final : public Network {
+ public:
+  NvarNetwork(const NvarOptions& options, Index inputs)
+      : options_(options), inputs_(inputs), taps_(inputs * options.delays) {
+    double count = 1;
+    for (Index degree = 1; degree <= options.order; ++degree)
+      count *= real(taps_ + degree) / real(degree);
+    require(
+        count <= real(limits::units) && real(options.stride) * real(taps_) <= real(limits::units),
+        "an NVAR of order ", options.order, " on ", taps_, " delayed inputs is over the limit of ",
+        limits::units, " features");
+    // Each product is a lower one times a tap no earlier than that one's last factor.
+    Integers last_factors(taps_);
+    std::iota(last_factors.begin(), last_factors.end(), 0);
+    for (Index degree = 2, parent = 0; degree <= options.order; ++degree) {
+      for (const Index end = std::ssize(last_factors); parent < end; ++parent) {
+        first_taps_.push_back(last_factors[parent]);
+        for (std::int32_t tap = first_taps_.back(); tap < taps_; ++tap) last_factors.push_back(tap);
+      }
+    }
+    features_ = std::ssize(last_factors);
+  }
+
+  Sizes sizes() const override {
+    return {inputs_, features_, (options_.delays - 1) * options_.stride * inputs_, 0};
+  }
+
+  /// The state is the earlier inputs, newest first.
+  void advance(ConstView inputs, std::span<double> state, std::span<double>,
+               View features) const override {
+    for (Index t = 0; t < inputs.rows; ++t) {
+      double* const row = features.row(t).data();
+      double* next = std::ranges::copy(inputs.row(t), row).out;
+      for (Index delay = 1; delay < options_.delays; ++delay) {
+        next = std::copy_n(&state[(delay * options_.stride - 1) * inputs_], inputs_, next);
+      }
+      for (size_t parent = 0; parent < first_taps_.size(); ++parent) {
+        const double factor = row[parent];
+        for (Index tap = first_taps_[parent]; tap < taps_; ++tap) *next++ = factor * row[tap];
+      }
+      if (state.empty()) continue;
+      std::shift_right(state.begin(), state.end(), inputs_);
+      std::ranges::copy(inputs.row(t), state.begin());
+    }
+  }
+
+  Value store() const override {
+    return {{"kind", "nvar"}, {"options", write_options(options_)}, {"inputs", inputs_}};
+  }
+
+ private:
+  NvarOptions options_;
+  Index inputs_;
+  Index taps_;
+  Index features_ = 0;
+  Integers first_taps_;
+};
+
+}  // namespace
+
+void list_fields(NvarOptions& options, Fields& fields) {
+  fields("delays", options.delays, Range::count(1, 100'000));
+  fields("stride", options.stride, Range::count(1, 100'000));
+  fields("order", options.order, Range::count(1, 30));
+}
+
+Nvar::Nvar(const NvarOptions& options) : options_(checked(options)) {}
+
+Value Nvar::settings() const { return Value{{"kind", "nvar"}}.with(write_options(options_)); }
+
+NetworkPtr Nvar::build_network(Index inputs, const TrainingInputs&) const {
+  return std::make_shared<NvarNetwork>(options_, inputs);
+}
+
+NetworkPtr Nvar::restore_network(const Value& stored) {
+  return Nvar(read_options<NvarOptions>(stored["options"])).build(stored["inputs"].integer());
+}
+
+}  // namespace millpond

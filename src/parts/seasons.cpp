@@ -1,0 +1,138 @@
+#include "millpond/parts/seasons.hpp"
+
+#include <algorithm>
+#include <complex>
+#include <numbers>
+
+#include "base/checks.hpp"
+#include "base/parallel.hpp"
+#include "base/statistics.hpp"
+#include "parts/seasonal_profile.hpp"
+
+namespace millpond {
+namespace {
+
+constexpr Index longest_period = 400;
+
+struct Evidence {
+  Index period = 1;
+  double explained = 0;     // of the variance, by the same phase in the other cycles
+  double significance = 0;  // the analysis of variance by phase, as a standard normal deviate
+};
+
+Evidence weigh(std::span<const double> values, Index period) {
+  Vector sums(period);
+  Vector squares(period);
+  Vector counts(period);
+  for (Index t = 0, phase = 0; t < std::ssize(values);
+       ++t, phase = phase + 1 == period ? 0 : phase + 1) {
+    if (std::isnan(values[t])) continue;
+    sums[phase] += values[t];
+    squares[phase] += values[t] * values[t];
+    ++counts[phase];
+  }
+  double count = 0, sum = 0, total = 0, within = 0, left_out = 0;
+  for (Index phase = 0; phase < period; ++phase) {
+    if (counts[phase] == 0) continue;
+    const double scatter =
+        std::max(squares[phase] - sums[phase] * sums[phase] / counts[phase], 0.0);
+    count += counts[phase];
+    sum += sums[phase];
+    total += squares[phase];
+    within += scatter;
+    left_out += counts[phase] < 2 ? squares[phase]
+                                  : scatter * std::pow(counts[phase] / (counts[phase] - 1), 2);
+  }
+  total -= sum * sum / count;
+  const double between_freedom = real(period - 1);
+  const double within_freedom = count - real(period);
+  if (!(total > 0) || within_freedom < between_freedom) return {};
+  // Paulson's normal approximation to the F distribution.
+  const double root = std::cbrt((total - within) / between_freedom /
+                                std::max(within / within_freedom, 1e-30 * total));
+  const double a = 2 / (9 * between_freedom);
+  const double b = 2 / (9 * within_freedom);
+  return {period, 1 - left_out / total,
+          ((1 - b) * root - (1 - a)) / std::sqrt(a + b * root * root)};
+}
+
+/// The period that explains most; a longer one must do clearly better than a shorter.
+Evidence strongest(Index rows, double least_explained,
+                   const std::function<Evidence(Index)>& weigh_period) {
+  Evidence best{.explained = least_explained};
+  for (Index period = 2; period <= std::min(longest_period, rows * 2 / 5); ++period) {
+    checkpoint();
+    const Evidence next = weigh_period(period);
+    const double margin = best.period > 1 && period > best.period * 3 / 2
+                              ? 0.01 + 0.1 * (1 - best.explained) * best.explained
+                              : 0;
+    if (next.significance > 3.7 && next.explained > best.explained + margin) best = next;
+  }
+  return best;
+}
+
+/// The period within 2% or so whose first harmonics hold clearly more power, if there is one.
+double refined(std::span<const double> values, Index whole) {
+  constexpr Index shortest_fractional = 20;
+  if (whole < shortest_fractional) return real(whole);
+  const Vector detrended = less_moving_average(values, whole);
+  const auto power = [&](double period) {
+    double sum = 0;
+    for (const double harmonic : {1, 2, 3})
+      sum += std::norm(fourier_mean(detrended, harmonic / period));
+    return sum;
+  };
+  double best = real(whole);
+  double best_power = 1.1 * power(best);
+  for (Index step = -50; step <= 50; ++step) {
+    const double period = real(100 * whole + step * (1 + whole / 50)) / 100;
+    if (const double next = power(period); next > best_power) {
+      best = period;
+      best_power = next;
+    }
+  }
+  return best;
+}
+
+/// In units of its deviation; as logarithms if it is positive and spans a wide range.
+Vector comparable(Vector values) {
+  double low = infinity;
+  double high = -infinity;
+  for (const double value : values) {
+    low = std::min(low, value);
+    high = std::max(high, value);
+  }
+  for (double& value : values) value = low > 0 && high > 3 * low ? std::log(value) : value;
+  const Moments moments(values);
+  for (double& value : values) value = (value - moments.mean()) / moments.deviation();
+  return values;
+}
+
+}  // namespace
+
+double find_period(ConstView series) {
+  constexpr Index most_rows = 6000;
+  constexpr Index most_columns = 8;
+  require_finite("series", series, Gaps::allowed);
+  const Index rows = std::min(series.rows, most_rows);
+  Evidence best;
+  double period = 1;
+  for (Index c = 0; rows > 4 && c < std::min(series.cols, most_columns); ++c) {
+    const Vector values = comparable(column_of(series.slice_rows(series.rows - rows, rows), c));
+    // Changes from step to step are free of trend, but a slow season is lost in their noise.
+    Vector changes(rows - 1);
+    for (Index t = 1; t < rows; ++t) changes[t - 1] = values[t] - values[t - 1];
+    if (!(Moments(changes).deviation() > 1e-9)) continue;
+    Evidence found = strongest(rows, 0.03, [&](Index p) { return weigh(changes, p); });
+    if (found.period == 1) {
+      found = strongest(rows * 2 / 3, 0.35,
+                        [&](Index p) { return weigh(less_moving_average(values, p), p); });
+    }
+    if (found.period == 1 || found.explained <= best.explained) continue;
+    best = found;
+    period = refined(values, found.period);
+  }
+  return period;
+}
+
+}  // namespace millpond
