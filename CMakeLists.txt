@@ -14,8 +14,8 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # Results must not depend on which products the compiler chooses to fuse.
 add_compile_options(-ffp-contract=off -Wall -Wextra)
-# GCC 12 sees an overlap, wrongly, in "text" + std::string.
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# GCC 12 warns, wrongly, inside std::string's operator+ and std::variant's destructor.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-stringop-overflow>")
 
 include(cmake/dependencies.cmake)
 add_subdirectory(src)

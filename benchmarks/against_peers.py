@@ -1,6 +1,8 @@
 """Millpond against ReservoirPy and rclib. Arguments select the rows that contain them."""
 
+import functools
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 
 import millpond as mp
@@ -18,8 +20,8 @@ def lorenz(steps: int) -> np.ndarray:
     return (series - series.mean(axis=0)) / series.std(axis=0)
 
 
-def our_esn(units: int, seed: int, activation: str = "tanh") -> mp.ESN:
-    return mp.ESN(units, activation, spectral_radius=0.9, degree=6, input_scaling=0.1, seed=seed)
+def our_esn(units: int, seed: int, **options: str) -> mp.ESN:
+    return mp.ESN(units, spectral_radius=0.9, degree=6, input_scaling=0.1, seed=seed, **options)
 
 
 def their_reservoir(units: int, seed: int) -> nodes.Reservoir:
@@ -69,11 +71,11 @@ def trial(units: int, steps: int) -> Contenders:
     return {"millpond": ours, "reservoirpy": reservoirpy, "rclib": with_rclib}
 
 
-def state_update(units: int, activation: str) -> Contenders:
+def state_update(units: int, **options: str) -> Contenders:
     """5,000 steps of a reservoir that is already built. The peers always run tanh."""
     inputs = lorenz(5000)
-    esn, reservoir = our_esn(units, 0, activation), their_reservoir(units, 0)
-    # rclib has no call that only runs a series; one fitted output adds under 2% to its time.
+    esn, reservoir = our_esn(units, 0, **options), their_reservoir(units, 0)
+    # rclib has no call that only runs a series; so it also applies a readout with one output.
     model = rclib_esn(
         units, 0, rclib.readouts.Ridge(1.0, include_bias=False, solver="dual_cholesky")
     )
@@ -85,29 +87,133 @@ def state_update(units: int, activation: str) -> Contenders:
     }
 
 
+def classify(count: int = 5000, units: int = 300) -> Contenders:
+    """Fit and predict sequences of 7 to 29 steps and 12 channels, from their last states."""
+    random = np.random.default_rng(0)
+    sequences = [random.normal(size=(length, 12)) for length in random.integers(7, 30, count)]
+    labels = random.integers(9, size=count)
+    targets = np.eye(9)[labels]
+
+    def ours(seed: int) -> None:
+        mp.Classifier(our_esn(units, seed), 1e-3, pooling="last").fit(sequences, labels).predict(
+            sequences
+        )
+
+    def reservoirpy(seed: int) -> None:
+        reservoir = their_reservoir(units, seed)
+
+        def last_states() -> np.ndarray:
+            return np.array([states[-1] for states in reservoir.run(sequences)])
+
+        nodes.Ridge(1e-3).fit(last_states(), targets).run(last_states()).argmax(axis=1)
+
+    return {"millpond": ours, "reservoirpy": reservoirpy}
+
+
+def regression(
+    ours: Callable[[int], mp.Reservoir],
+    theirs: Callable[[int], object],
+    with_rclib: Callable[[int], rclib.ESN],
+) -> Contenders:
+    """Fit 5,000 steps, and predict them."""
+    series = lorenz(5001)
+    x, y = series[:-1], series[1:]
+
+    def run_rclib(seed: int) -> None:
+        model = with_rclib(seed)
+        model.fit(x, y, WARMUP)
+        model.predict(x)
+
+    return {
+        "millpond": lambda seed: mp.Regressor(ours(seed), 1e-6, warmup=WARMUP).fit(x, y).predict(x),
+        "reservoirpy": lambda seed: (
+            (theirs(seed) >> nodes.Ridge(1e-6)).fit(x, y, warmup=WARMUP).run(x)
+        ),
+        "rclib": run_rclib,
+    }
+
+
+def nvar(delays: int, order: int) -> Contenders:
+    def with_rclib(_: int) -> rclib.ESN:
+        model = rclib.ESN()
+        model.add_reservoir(rclib.reservoirs.Nvar(delays, order))
+        model.set_readout(rclib.readouts.Ridge(1e-6, include_bias=True))
+        return model
+
+    return regression(
+        lambda _: mp.NVAR(delays, order=order), lambda _: nodes.NVAR(delays, order), with_rclib
+    )
+
+
+def deep_stack(units: int, layers: int) -> Contenders:
+    """Our readout sees every layer, and the peers' only the last."""
+    return regression(
+        lambda seed: mp.Stack([our_esn(units, seed + layer) for layer in range(layers)]),
+        lambda seed: functools.reduce(
+            lambda a, b: a >> b, (their_reservoir(units, seed + layer) for layer in range(layers))
+        ),
+        lambda seed: rclib_esn(units, seed, rclib.readouts.Ridge(1e-6, include_bias=True), layers),
+    )
+
+
+def online(units: int) -> Contenders:
+    """100 steps of recursive least squares, each called from Python."""
+    series = lorenz(101)
+    pairs = list(zip(series[:-1, None], series[1:, None], strict=True))
+    model = mp.OnlineRegressor(our_esn(units, 0), 3, 3, forgetting=0.999)
+    reservoir, readout = their_reservoir(units, 0), nodes.RLS(1e-4, forgetting=0.999)
+    peer = rclib_esn(units, 0, rclib.readouts.Rls(0.999, 1e-4, include_bias=True))
+    return {
+        "millpond": lambda _: [model.step(x, y) for x, y in pairs],
+        "reservoirpy": lambda _: [
+            readout.partial_fit(reservoir.step(x[0])[None], y) for x, y in pairs
+        ],
+        "rclib": lambda _: [peer.partial_fit(x, y) for x, y in pairs],
+    }
+
+
 def rows() -> Iterator[tuple[str, int, float, Callable[[], Contenders]]]:
     """Each row's title, cores, target ratio and contenders."""
-    for count in (1, 2):
+    for count, named in ((1, "1 core"), (2, "2 cores")):
         for units, steps in ((100, 5000), (300, 5000), (1000, 5000), (3000, 20000)):
-            title = f"Trial, N = {units:,}, {steps:,} steps, {count} core{'s' * (count - 1)}"
+            target = 5 if units <= 300 and count == 1 else 2
             yield (
-                title,
+                f"Trial, N = {units:,}, {steps:,} steps, {named}",
                 count,
-                5 if units <= 300 and count == 1 else 2,
-                lambda u=units, s=steps: trial(u, s),
+                target,
+                functools.partial(trial, units, steps),
             )
     for units in (50, 100, 300, 1000, 3000, 10000):
-        for activation in ("tanh", "gelu"):
-            title = f"State update, N = {units:,}, {activation}"
-            yield (
-                title,
-                1,
-                8 if units <= 1000 else 3,
-                lambda u=units, a=activation: state_update(u, a),
-            )
+        yield (
+            f"State update, N = {units:,}",
+            1,
+            8 if units <= 1000 else 3,
+            functools.partial(state_update, units),
+        )
+    for name in ("swish", "sin", "rrelu", "logish", "gelu"):
+        yield (
+            f"State update, N = 300, {name}",
+            1,
+            8,
+            functools.partial(state_update, 300, activation=name),
+        )
+    yield (
+        "State update, N = 300, erdos_renyi",
+        1,
+        8,
+        lambda: state_update(300, topology="erdos_renyi"),
+    )
+    yield "Classify 5,000 sequences, N = 300", 1, 5, classify
+    yield "NVAR, 2 delays, order 2", 1, 5, lambda: nvar(2, 2)
+    yield "NVAR, 3 delays, order 3", 1, 5, lambda: nvar(3, 3)
+    yield "Deep stack, 3 × 100", 1, 5, lambda: deep_stack(100, 3)
+    yield "Deep stack, 3 × 300", 1, 5, lambda: deep_stack(300, 3)
+    for units in (100, 1000):
+        yield f"100 online RLS steps, N = {units:,}", 1, 2, functools.partial(online, units)
 
 
 def main(filters: list[str]) -> None:
+    warnings.filterwarnings("ignore", "An ill-conditioned matrix")  # ReservoirPy's normal equations
     print(machine("reservoirpy", "rclib"), end="\n\n")
     print("| Work | Millpond | ReservoirPy | rclib | Ratio | Target |\n|---|--:|--:|--:|--:|--:|")
     for title, count, target, contenders in rows():

@@ -28,7 +28,7 @@ def forecasts(model: mp.Forecaster, series: np.ndarray, steps: int) -> list[np.n
 def lorenz_horizon(
     seeds: range, observe: Callable[[np.ndarray, int], np.ndarray], **settings: object
 ) -> str:
-    """By the paper's measure, against the true x, over trajectories that each get their own tuning."""
+    """By the paper's measure, against the true x, with one tuning for each trajectory."""
     means = []
     for seed in seeds:
         truth = mp.systems.lorenz(11_000, seed=1000 + seed)
@@ -82,7 +82,8 @@ def chaotic(**settings: object) -> None:
         ours, theirs = np.mean(times), facts["reservoirpy_horizon"]
         rows.append((ours, theirs))
         print(
-            f"| {name} | {ours:.1f} | {theirs:.1f} | {ours / theirs:.2f} | {best.settings['activation']} |",
+            f"| {name} | {ours:.1f} | {theirs:.1f} | {ours / theirs:.2f} "
+            f"| {best.settings['activation']} |",
             flush=True,
         )
     ours, theirs = np.exp(np.log(rows).mean(axis=0))

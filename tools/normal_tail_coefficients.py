@@ -1,19 +1,26 @@
-"""Prints the polynomial that `normal_tail` in src/base/kernels/elementary.hpp evaluates."""
+"""Prints the rational function of `normal_tail` in src/base/kernels/elementary.hpp.
+
+It stands for Φ(−a) exp(a²/2). The fit is Sanathanan and Koerner's repeated linear least squares,
+weighted by how much each point's error counts in gelu and its slope.
+"""
 
 import mpmath
 
-CENTRE = 4
-TERMS = 24
+mpmath.mp.dps = 60
+TOP, BOTTOM, POINTS = 6, 7, 300  # terms, after the constant ones: 1/2 and 1
 
-
-def scaled_tail(t: mpmath.mpf) -> mpmath.mpf:
-    """(a + CENTRE) exp(a²/2) Φ(-a), where t = (a - CENTRE) / (a + CENTRE)."""
-    a = CENTRE * (1 + t) / (1 - t)
-    return (a + CENTRE) * mpmath.exp(a * a / 2) * mpmath.ncdf(-a)
-
-
-if __name__ == "__main__":
-    mpmath.mp.dps = 60
-    coefficients, error = mpmath.chebyfit(scaled_tail, [-1, 0.82], TERMS, error=True, asc=True)
-    print(", ".join(repr(float(c)) for c in coefficients))
-    print("largest error:", float(error))
+points = [4.5 * (1 - mpmath.cospi((k + 0.5) / POINTS)) for k in range(POINTS)]
+values = [mpmath.ncdf(-a) * mpmath.exp(a * a / 2) for a in points]
+bottom = [1]
+for _ in range(8):
+    rows, sides = [], []
+    for a, value in zip(points, values, strict=True):
+        weight = (1 + a) * mpmath.exp(-a * a / 2) / mpmath.polyval(bottom, a, asc=True)
+        of_top = [weight * a**k for k in range(1, TOP + 1)]
+        rows.append(of_top + [-weight * value * a**k for k in range(1, BOTTOM + 1)])
+        sides.append(weight * (value - 0.5))
+    solution, residual = mpmath.qr_solve(mpmath.matrix(rows), mpmath.matrix(sides))
+    top, bottom = [0.5, *solution[:TOP]], [1, *solution[TOP:]]
+for name, terms in (("top", top), ("bottom", bottom)):
+    print(f"{name}[] = {{{', '.join(repr(float(term)) for term in terms)}}};")
+print("// error", mpmath.nstr(residual / POINTS**0.5, 2))

@@ -26,7 +26,6 @@ Lapack borrow_from_scipy() {
   Lapack routines{};
   borrow("dpotrf", routines.dpotrf);
   borrow("dgesv", routines.dgesv);
-  borrow("dtpqrt", routines.dtpqrt);
   borrow("dgesdd", routines.dgesdd);
   borrow("dgesvd", routines.dgesvd);
   borrow("dgeev", routines.dgeev);

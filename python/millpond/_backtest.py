@@ -66,13 +66,14 @@ class Backtest:
         verdict = (
             "The model beats all three baselines."
             if self.best == "model"
-            else f"The {self.best} baseline beats the model here, so trust the model no more than it."
+            else f"The {self.best} baseline beats the model here."
         )
         held = "at least " * (self.outlasted > 0.25)
         return (
             f"Mean absolute error{'' if is_single else ', in deviations,'} over {horizon} steps, "
             f"from {len(self.origins)} origins:\n{table_text(rows)}\n{verdict}\n"
-            f"Its forecasts held for {held}{self.valid_steps:.0f} steps on average (error under 0.4 deviations)."
+            f"The model's forecasts held for {held}{self.valid_steps:.0f} steps on average "
+            "(error under 0.4 deviations)."
         )
 
 

@@ -44,7 +44,7 @@ class Classifier(ClassifierMixin, Estimator):
         include_inputs: bool = False,
         include_squares: bool = False,
     ) -> None:
-        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+        self._keep_parameters(locals())
 
     def fit(self, sequences: Any, labels: Any) -> Self:
         *data, notes = self._training_data(sequences, labels)

@@ -1,7 +1,7 @@
 from typing import Any
 
 
-class Diverged(ArithmeticError):
+class Diverged(ArithmeticError):  # noqa: N818
     """A forecast became non-finite, or went a million training deviations from the data.
 
     Attributes:

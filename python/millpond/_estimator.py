@@ -20,6 +20,10 @@ class Estimator(Storable, BaseEstimator):
     _notes: dict[str, Any]
     reservoir: Reservoir | None
 
+    def _keep_parameters(self, arguments: dict[str, Any]) -> None:
+        """Unchecked and unchanged, as scikit-learn requires of a constructor."""
+        self.__dict__.update({name: value for name, value in arguments.items() if name != "self"})
+
     def set_params(self, **params: Any) -> Self:
         """As in scikit-learn. `reservoir__units` and the like replace the reservoir with a copy."""
         nested = {

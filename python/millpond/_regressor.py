@@ -54,7 +54,7 @@ class Regressor(RegressorMixin, Estimator):
         solver: Solver = "stable",
         seed: int = 0,
     ) -> None:
-        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+        self._keep_parameters(locals())
 
     def fit(self, inputs: Any, targets: Any) -> Self:
         *data, notes = self._training_data(inputs, targets)
@@ -97,7 +97,7 @@ class Regressor(RegressorMixin, Estimator):
     ) -> tuple[list[Array], list[Array], dict[str, Any]]:
         sources = several("inputs", inputs)
         sources, wanted = (sources, list(targets)) if sources else ([inputs], [targets])
-        first = wanted[0] if wanted else None
+        first = wanted[0] if wanted else []
         notes = {
             "inputs": column_names(sources[0]),
             "targets": column_names(first),

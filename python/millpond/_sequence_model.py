@@ -39,7 +39,8 @@ class SequenceModel(Storable):
     _core_class = _core.SequenceModel
 
     def __init__(self, *, words: bool = False, **options: Any) -> None:
-        SORN(**options | {"symbols": 0})
+        checked: dict[str, Any] = options | {"symbols": 0}
+        SORN(**checked)
         self.words = words
         self._options = options
         self._core = None

@@ -77,6 +77,9 @@ bool all_finite(std::span<const double> values) {
 }
 
 void require_finite(std::string_view name, ConstView values, Gaps gaps) {
+  if (values.stride == values.cols &&
+      all_finite({values.data, values.data + values.rows * values.cols}))
+    return;
   for (Index r = 0; r < values.rows; ++r) {
     if (all_finite(values.row(r))) continue;
     for (Index c = 0; c < values.cols; ++c) {

@@ -12,8 +12,7 @@ struct Lapack {
 
   void (*dpotrf)(Text uplo, Int n, Out a, Int lda, int* info);
   void (*dgesv)(Int n, Int nrhs, Out a, Int lda, int* pivots, Out b, Int ldb, int* info);
-  void (*dtpqrt)(Int m, Int n, Int l, Int nb, Out a, Int lda, Out b, Int ldb, Out t, Int ldt,
-                 Out work, int* info);
+
   void (*dgesdd)(Text jobz, Int m, Int n, Out a, Int lda, Out s, Out u, Int ldu, Out vt, Int ldvt,
                  Out work, Int lwork, int* iwork, int* info);
   void (*dgesvd)(Text jobu, Text jobvt, Int m, Int n, Out a, Int lda, Out s, Out u, Int ldu, Out vt,

@@ -119,21 +119,6 @@ bool solve_symmetric_by_lu(View symmetric, View sides) {
   return info == 0;
 }
 
-void fold_into_qr(View lower, ConstView rows) {
-  if (rows.rows == 0) return;
-  const int m = lapack_int(rows.rows);
-  const int n = lapack_int(rows.cols);
-  const int stride = lapack_int(lower.stride);
-  const int panel = std::min(n, n < 500 ? 16 : 32);
-  const int trapezoid_rows = 0;
-  Matrix columns = transposed(rows);
-  Matrix reflectors = Matrix::uninitialised(n, panel);
-  Matrix work = Matrix::uninitialised(n, panel);
-  int info = 0;  // reports only illegal arguments
-  SerialLapack()->dtpqrt(&m, &n, &trapezoid_rows, &panel, lower.data, &stride, columns.data(), &m,
-                         reflectors.data(), &panel, work.data(), &info);
-}
-
 Svd svd(ConstView square) {
   const int n = lapack_int(square.rows);
   // Job "O" leaves LAPACK's U, which is our right factor, in place of the input.

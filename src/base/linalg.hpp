@@ -28,10 +28,6 @@ inline void solve_factored(ConstView lower, View sides) {
 /// Overwrites A.
 bool solve_symmetric_by_lu(View symmetric, View sides);
 
-/// Householder QR, a block of rows at a time. If `lower` is Rᵀ for the rows so far (at first,
-/// zero), it becomes Rᵀ for those and `rows` together.
-void fold_into_qr(View lower, ConstView rows);
-
 /// matrix = Σ values[i] · left.row(i)ᵀ · right.row(i), with values falling.
 struct Svd {
   Matrix left;

@@ -5,8 +5,6 @@
 extern "C" {
 void dpotrf_(const char*, const int*, double*, const int*, int*, unsigned long);
 void dgesv_(const int*, const int*, double*, const int*, int*, double*, const int*, int*);
-void dtpqrt_(const int*, const int*, const int*, const int*, double*, const int*, double*,
-             const int*, double*, const int*, double*, int*);
 void dgesdd_(const char*, const int*, const int*, double*, const int*, double*, double*, const int*,
              double*, const int*, double*, const int*, int*, int*, unsigned long);
 void dgesvd_(const char*, const char*, const int*, const int*, double*, const int*, double*,
@@ -26,7 +24,6 @@ const Lapack& lapack() {
   static const Lapack routines{
       .dpotrf = [](auto... arguments) { dpotrf_(arguments..., 1); },
       .dgesv = dgesv_,
-      .dtpqrt = dtpqrt_,
       .dgesdd = [](auto... arguments) { dgesdd_(arguments..., 1); },
       .dgesvd = [](auto... arguments) { dgesvd_(arguments..., 1, 1); },
       .dgeev = [](auto... arguments) { dgeev_(arguments..., 1, 1); },

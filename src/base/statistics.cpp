@@ -13,15 +13,19 @@ Moments::Moments(std::span<const double> values) {
 
 void Moments::add(double value) {
   if (std::isnan(value)) return;
-  const long double change = value - mean_;
-  mean_ += change * (1 / real(++count_));
-  squares_ += change * (value - mean_);
+  if (count_++ == 0) first_ = value;
+  const long double difference = static_cast<long double>(value) - first_;
+  sum_ += difference;
+  squares_ += difference * difference;
 }
 
-double Moments::mean() const { return count_ == 0 ? not_a_number : static_cast<double>(mean_); }
+double Moments::mean() const {
+  return count_ == 0 ? not_a_number : static_cast<double>(first_ + sum_ / real(count_));
+}
 
 double Moments::deviation() const {
-  return static_cast<double>(std::sqrt(squares_ / real(count_)));
+  return static_cast<double>(
+      std::sqrt(std::max(squares_ - sum_ * sum_ / real(count_), 0.0L) / real(count_)));
 }
 
 double Moments::standard_error() const {
@@ -31,8 +35,13 @@ double Moments::standard_error() const {
 std::vector<Moments> column_moments(std::span<const ConstView> series) {
   std::vector<Moments> moments(series.front().cols);
   for (const ConstView& rows : series) {
-    for (Index r = 0; r < rows.rows; ++r) {
-      for (Index c = 0; c < rows.cols; ++c) moments[c].add(rows(r, c));
+    constexpr Index band = 64;
+    for (Index first = 0; first < rows.rows; first += band) {
+      for (Index c = 0; c < rows.cols; ++c) {
+        Moments column = moments[c];  // a copy stays in registers
+        for (Index r = first; r < std::min(first + band, rows.rows); ++r) column.add(rows(r, c));
+        moments[c] = column;
+      }
     }
   }
   return moments;

@@ -6,8 +6,8 @@
 
 namespace millpond {
 
-/// The mean and the population deviation of a stream of numbers, by Welford's method. NaN is
-/// skipped. Equal numbers give exactly that number and exactly 0.
+/// The mean and the population deviation of a stream of numbers. NaN is skipped. Equal numbers give
+/// exactly that number and exactly 0.
 class Moments {
  public:
   Moments() = default;
@@ -23,7 +23,9 @@ class Moments {
 
  private:
   Index count_ = 0;
-  long double mean_ = 0;  // the wide exponent keeps squares of 1e±200 in range
+  double first_ = 0;
+  // Of the differences from that. The wide exponent keeps squares of 1e±200 in range.
+  long double sum_ = 0;
   long double squares_ = 0;
 };
 

@@ -41,11 +41,11 @@ inline void scale(double factor, std::span<double> x) {
   for (double& value : x) value *= factor;
 }
 
-/// Adds rowsᵀ · rows to the lower triangle of `gram`, on all threads. `gram` must come from
-/// `empty_gram`; what lies above its diagonal is junk.
-void add_to_gram(ConstView rows, View gram);
-
-/// Zeros, with the padding that `add_to_gram` writes to. The sums are in the top left corner.
-Matrix empty_gram(Index cols);
+/// out.row(t) = start + Σ factors(t, i) · matrix.row(i), where `matrix` has whole slices of
+/// columns.
+inline void multiply(ConstView factors, ConstView matrix, std::span<const double> start, View out) {
+  kernels::active().multiply({factors.data, factors.rows, factors.cols, factors.stride, matrix.data,
+                              matrix.cols, start.data(), out.data, out.stride});
+}
 
 }  // namespace millpond

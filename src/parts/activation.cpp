@@ -225,17 +225,10 @@ void Activation::draw(std::span<const double> x, std::span<double> y, std::int64
                       Index step) const {
   if (!is_random()) return (*this)(x, y);
   require_same_length(x, y);
-  // Sixteen bits to a slope, since the draws cost more than the rest of the step.
-  constexpr double spacing = (most_random_slope - least_random_slope) / 65536;
-  Random random(seed, Purpose::activation_slopes, step);
-  for (size_t first = 0; first < x.size(); first += 4) {
-    std::uint64_t bits = random.bits();
-    for (size_t i = first; i < std::min(first + 4, x.size()); ++i, bits >>= 16) {
-      const double slope = least_random_slope + spacing * (static_cast<std::uint16_t>(bits) + 0.5);
-      const double inside = std::min(std::max(x[i], low_), high_);
-      y[i] = std::max(inside, slope * inside);
-    }
-  }
+  // Philox gives the step one key. Drawing every slope from it would cost more than the step.
+  kernels::active().random_ramp(curve(), least_random_slope, most_random_slope,
+                                Random(seed, Purpose::activation_slopes, step).bits(), x.data(),
+                                std::ssize(x), y.data());
 }
 
 Activation Activation::from_value(const Value& value) {

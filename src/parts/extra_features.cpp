@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/checks.hpp"
+#include "base/kernels/kernels.hpp"
 #include "parts/local_network.hpp"
 
 namespace millpond {
@@ -24,7 +25,7 @@ class ExtraFeatures final : public Network {
     inner_->advance(inputs, state, scratch, features.slice_cols(0, plain));
     for (Index t = 0; squares_ && t < inputs.rows; ++t) {
       const auto row = features.row(t);
-      std::ranges::transform(row.first(plain), row.begin() + plain, [](double x) { return x * x; });
+      kernels::active().square(row.data(), plain, row.data() + plain);
     }
     if (inputs_) copy(inputs, features.slice_cols(features.cols - inputs.cols, inputs.cols));
   }

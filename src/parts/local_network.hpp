@@ -37,9 +37,13 @@ class LocalNetwork final : public Network {
   const Neighbourhoods& cut() const { return cut_; }
 
   Sizes sizes() const override {
-    return {cut_.groups * cut_.width,  cut_.groups * part_.features,
-            cut_.groups * part_.state, aligned_scratch(part_) + part_.inputs,
-            part_.is_smooth,           cut_.groups};
+    return {cut_.groups * cut_.width,
+            cut_.groups * part_.features,
+            cut_.groups * part_.state,
+            aligned_scratch(part_) + part_.inputs,
+            part_.is_smooth,
+            cut_.groups,
+            cut_.groups * part_.products};
   }
 
   void advance(ConstView inputs, std::span<double> state, std::span<double> scratch,

@@ -21,6 +21,7 @@ class StackNetwork final : public Network {
       if (is_deep) expected = part.features;
       sizes_.features += part.features;
       sizes_.state += part.state;
+      sizes_.products += part.products;
       sizes_.scratch += aligned_scratch(part);
       sizes_.is_smooth &= part.is_smooth;
     }

@@ -113,22 +113,86 @@ TEST_P(Kernels, DenseProducts) {
   }
 }
 
-TEST_P(Kernels, GramInParts) {
-  for (const Index cols : {1, 9, 24, 61}) {
-    const Matrix a = random_matrix(37, cols);
-    Matrix gram = empty_gram(cols);
-    Matrix packed(kernels::gram_depth, gram.cols());
-    for (Index part = 0; part < 2; ++part) {
-      GetParam()->add_to_gram(a.data(), a.rows(), cols, cols, packed.data(), gram.data(),
-                              gram.cols(), part, 2);
+Matrix plain_product(ConstView a, ConstView b) {
+  Matrix product(a.rows, b.cols);
+  for (Index i = 0; i < a.rows; ++i) {
+    for (Index j = 0; j < b.cols; ++j) {
+      for (Index k = 0; k < a.cols; ++k) product(i, j) += a(i, k) * b(k, j);
     }
+  }
+  return product;
+}
+
+TEST_P(Kernels, GramInPartsAndQrInGroups) {
+  constexpr Index size = 3 * kernels::strip_cols, rows = 37;
+  for (const Index cols : {1, 9, 24, 61}) {
+    const Matrix a = random_matrix(rows, cols);
+    Matrix gram(size, size), upper(size, size), packed(rows, size),
+        records(size, kernels::reflection_record);
+    GetParam()->pack(a.data(), rows, cols, cols, packed.data());
+    for (Index part = 0; part < 2; ++part)
+      GetParam()->add_to_gram({packed.data(), rows, cols, gram.data(), size}, part, 2);
+    for (Index twice = 0; twice < 2; ++twice) {
+      const kernels::Block block{packed.data(), rows, cols, upper.data(), size};
+      const Index split = std::min(cols, kernels::strip_cols);
+      GetParam()->pack(a.data(), rows, cols, cols, packed.data());
+      GetParam()->reflect(block, records.data(), 0, split, 0, cols);
+      if (split < cols) GetParam()->reflect(block, records.data(), split, cols, split, cols);
+    }
+    const Matrix expected = plain_product(transposed(a), a),
+                 from_qr = plain_product(transposed(upper), upper);
     for (Index i = 0; i < cols; ++i) {
       for (Index j = 0; j <= i; ++j) {
-        double sum = 0;
-        for (Index r = 0; r < a.rows(); ++r) sum += a(r, i) * a(r, j);
-        ASSERT_NEAR(gram(i, j), sum, 1e-13);
+        ASSERT_NEAR(gram(i, j), expected(i, j), 1e-13);
+        ASSERT_NEAR(from_qr(i, j), 2 * expected(i, j), 1e-12);
+        ASSERT_TRUE(i == j || upper(i, j) == 0);
       }
     }
+  }
+}
+
+TEST_P(Kernels, MultiplyGivesOneAnswerForAnyNumberOfRows) {
+  const Matrix a = random_matrix(19, 21), b = random_matrix(21, 56), zeros(1, 56);
+  Matrix whole(19, 56), last(1, 56);
+  GetParam()->multiply({a.data(), 19, 21, 21, b.data(), 56, zeros.data(), whole.data(), 56});
+  GetParam()->multiply({a.data(), 1, 21, 21, b.data(), 56, zeros.data(), last.data(), 56});
+  EXPECT_LT(largest_difference(whole, plain_product(a, b)), 1e-14);
+  EXPECT_EQ(Matrix(whole.slice_rows(0, 1)), last);
+}
+
+TEST_P(Kernels, Gradients) {
+  const Matrix a = random_matrix(14, 21), weights = random_matrix(4, 24);
+  Matrix sums(4, 32);
+  GetParam()->add_gradients({a.data(), 14, 21, 21, 4, weights.data(), 24, sums.data(), 32});
+  const Matrix residuals = plain_product(weights.view().slice_cols(0, 21), transposed(a));
+  EXPECT_LT(largest_difference(sums.view().slice_cols(0, 21), plain_product(residuals, a)), 1e-13);
+  EXPECT_NEAR(sums(3, 31), plain_product(residuals, transposed(residuals))(3, 3), 1e-13);
+}
+
+TEST_P(Kernels, SymmetricUpdate) {
+  constexpr Index size = 24;
+  const Matrix a = random_matrix(size, size), updates = random_matrix(2, size),
+               x = random_matrix(size, 1);
+  Matrix p = plain_product(a, transposed(a)), expected = p, y(size, 1);
+  add_scaled(-2, plain_product(transposed(updates), updates), expected);
+  scale(0.5, expected);
+  GetParam()->update_symmetric(p.data(), size, 0.5, updates.data(), x.data(), y.data());
+  EXPECT_LT(largest_difference(y, plain_product(expected, x)), 1e-13);
+  EXPECT_LT(largest_difference(p.slice_rows(size - 1, 1), expected.slice_rows(size - 1, 1)), 1e-14);
+}
+
+TEST_P(Kernels, RandomRampAndSquare) {
+  const Matrix x(1, 21, -1.0);
+  Matrix y = x, squares = x;
+  GetParam()->random_ramp(Activation("rrelu").curve(), 0, 1, (std::uint64_t{7} << 32) + 5, x.data(),
+                          21, y.data());
+  GetParam()->square(y.data(), 21, squares.data());
+  for (std::uint32_t i = 0; i < 21; ++i) {
+    std::uint32_t hash = 5 + i * 0x9e3779b9;
+    hash = (hash ^ hash >> 16) * 0x85ebca6b + 7;
+    hash = (hash ^ hash >> 13) * 0xc2b2ae35;
+    EXPECT_EQ(y(0, i), -(static_cast<std::int32_t>(hash) * 0x1p-32 + 0.5));
+    EXPECT_EQ(squares(0, i), y(0, i) * y(0, i));
   }
 }
 

@@ -151,7 +151,8 @@ def test_saving_in_mid_adaptation_changes_no_spike(options, tmp_path, new_proces
     net = mp.SORN(**options)
     net.adapt(symbols[:777]).save(tmp_path / "net")
     new_process(
-        "np.save('spikes', mp.load('net').record(mp.sorn.counting(4).sequence(2000).symbols[777:], plastic=True).spikes)"
+        "rest = mp.sorn.counting(4).sequence(2000).symbols[777:]\n"
+        "np.save('spikes', mp.load('net').record(rest, plastic=True).spikes)"
     )
     assert np.array_equal(
         np.load(tmp_path / "spikes.npy"), net.record(symbols, plastic=True).spikes[777:]

@@ -23,6 +23,8 @@ class Network {
     bool is_smooth = true;
     /// The inputs and the features fall into so many equal groups that are all alike.
     Index groups = 1;
+    /// Roughly, the multiplications in a step.
+    Index products = 0;
   };
 
   virtual ~Network() = default;

@@ -147,7 +147,8 @@ def tune(
         Option(
             "--set",
             metavar="NAME=VALUE",
-            help='Fix an option (leak_rate=1), bound it (leak_rate=0.1..1) or list its choices (\'activation=["tanh","sin"]\'). May be repeated.',
+            help="Fix an option (leak_rate=1), bound it (leak_rate=0.1..1) or list its choices "
+            '(\'activation=["tanh","sin"]\'). May be repeated.',
         ),
     ] = None,
     drivers: Drivers = None,

@@ -85,9 +85,8 @@ def regress(
     predicted = fitted.predict(inputs)
     if all(name in t for name in targets for t in tables.values()):
         seen = "" if test or model else ", which it was trained on"
-        report(
-            f"R² on {test or file}{seen}: {fitted.score(inputs, [t[targets] for t in tables.values()]):.4f}"
-        )
+        score = fitted.score(inputs, [t[targets] for t in tables.values()])
+        report(f"R² on {test or file}{seen}: {score:.4f}")
     if save:
         fitted.save(save)
     joined = (
@@ -130,7 +129,8 @@ def classify(
         found = read_sequences(path, id=id_column, label=label, **table.given())
         lengths = [len(sequence) for sequence in found.sequences]
         report(
-            f"Read {len(lengths)} sequences of {min(lengths)} to {max(lengths)} steps, with the channels {list(found.sequences[0].columns)}."
+            f"Read {len(lengths)} sequences of {min(lengths)} to {max(lengths)} steps, "
+            f"with the channels {list(found.sequences[0].columns)}."
         )
         return found
 
@@ -150,7 +150,8 @@ def classify(
         right = sum(ours == theirs for ours, theirs in zip(labels, data.labels, strict=True))
         seen = "" if test or model else ", which it was trained on"
         report(
-            f"Accuracy on {test or file}{seen}: {right / len(labels):.1%} ({right} of {len(labels)})"
+            f"Accuracy on {test or file}{seen}: "
+            f"{right / len(labels):.1%} ({right} of {len(labels)})"
         )
     if save:
         fitted.save(save)
@@ -170,13 +171,11 @@ def _train(
     from .. import _tune
     from .._convert import plain
 
-    settings = parse_settings(pairs)
+    settings: dict[str, Any] = {"seed": seed} | parse_settings(pairs)
     if not tune:
-        described = task._restored(
-            task._unfitted().with_settings(plain({"seed": seed} | settings)), {}
-        )
+        described = task._restored(task._unfitted().with_settings(plain(settings)), {})
         return described.fit(inputs, *answers.values())
     with progress_bar("tuning") as progress:
-        best = _tune.tune(inputs, progress=progress, **{"seed": seed} | answers | settings)
+        best = _tune.tune(inputs, progress=progress, **answers | settings)
     report(str(best))
     return best.model

@@ -49,7 +49,8 @@ def activations(context: Context) -> str:
         with_paper = _core.correlation(horizons, [printed[name][0] for name in names])
         with_curvature = _core.correlation(horizons, table.loc[names, "curvature"].tolist())
         lines.append(
-            f"Solver {solver}: correlation {with_paper:.3f} with the paper, {with_curvature:.2f} with curvature."
+            f"Solver {solver}: correlation {with_paper:.3f} with the paper, "
+            f"{with_curvature:.2f} with curvature."
         )
     return "\n".join(lines)
 
@@ -95,10 +96,11 @@ def against_measure(context: Context) -> str:
     for label, family in families.items():
         if len(family):
             best = family.loc[family["horizon"].idxmax()]
+            correlation = _core.correlation(family[measure].tolist(), family["horizon"].tolist())
             rows.append(
                 [
                     label,
-                    f"{_core.correlation(family[measure].tolist(), family['horizon'].tolist()):.2f}",
+                    f"{correlation:.2f}",
                     f"{family[measure].min():.2f} to {family[measure].max():.2f}",
                     f"{best[measure]:.2f}",
                     mean_and_error(best["horizon"], best["horizon_se"]),

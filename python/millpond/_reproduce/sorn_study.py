@@ -32,7 +32,8 @@ def thresholds(context: Context) -> str:
         if scores.shape[1] == 2:
             wins = (scores["sorn"] > scores["static"]).sum()
             lines.append(
-                f"With {size} units, SORN beats the static reservoir at {wins} of {len(scores)} settings."
+                f"With {size} units, SORN beats the static reservoir "
+                f"at {wins} of {len(scores)} settings."
             )
     return "\n".join(lines)
 
@@ -45,7 +46,8 @@ def counting(context: Context) -> str:
     at_one_size = summary[summary["excitatory"] == size]
     context.save(figures.counting(at_one_size, longest), "counting")
     rows = [["excitatory", *(f"n_max, {network}" for network in longest)], *longest.itertuples()]
-    return f"{_table(at_one_size, context.result.axes, ['score', 'letter_score'])}\n\n{table_text(rows)}"
+    scores = _table(at_one_size, context.result.axes, ["score", "letter_score"])
+    return f"{scores}\n\n{table_text(rows)}"
 
 
 def occluder(context: Context) -> str:
@@ -65,7 +67,6 @@ def ablations(context: Context) -> str:
         *((at_random, m, "Random letters") for m in ("correlation", "entropy")),
     ]
     context.save(figures.cases(groups), "ablations")
-    return (
-        f"Counting, n = 12\n{_table(counted, ['case'], ['score', 'letter_score'])}\n\n"
-        f"Random letters\n{_table(at_random, ['case'], ['rate', 'inactive', 'correlation', 'entropy'])}"
-    )
+    scores = _table(counted, ["case"], ["score", "letter_score"])
+    activity = _table(at_random, ["case"], ["rate", "inactive", "correlation", "entropy"])
+    return f"Counting, n = 12\n{scores}\n\nRandom letters\n{activity}"

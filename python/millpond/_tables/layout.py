@@ -114,7 +114,7 @@ class _Shape:
     def find_start(self, rows: list[list[str]], content: list[int]) -> tuple[int, int | None]:
         """The place in `content` of the first row of data, and the row of the header."""
         run = 0
-        for end, i in enumerate(content, start=1):
+        for end, i in enumerate(content, start=1):  # noqa: B007
             run = run + 1 if self._counts(rows[i])[1] == 0 and len(rows[i]) >= self.width else 0
             if run == 3:
                 break

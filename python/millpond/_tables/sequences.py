@@ -92,8 +92,8 @@ def _archive_sequences(text: str) -> Sequences:
             raise TableError(
                 f"line {number} must hold channels of numbers, all of one length"
             ) from None
-        is_present = ~np.isnan(values).all(axis=0)  # some archives pad short sequences
-        sequences.append(pd.DataFrame(values.T[: len(is_present) - int(is_present[::-1].argmax())]))
+        present = np.flatnonzero(~np.isnan(values).all(axis=0))  # some archives pad short ones
+        sequences.append(pd.DataFrame(values.T[: present.max(initial=-1) + 1]))
     if not sequences:
         raise TableError("it holds no sequences")
     return Sequences(sequences, labels or None, [str(i) for i in range(1, len(sequences) + 1)])

@@ -44,7 +44,7 @@ def find_time_column(columns: list[Column], decimal: str, wide: bool | None) -> 
     _refuse_split_dates(columns, decimal)
     found = next((column for column in columns if _holds_dates(column)), None)
     for column in [] if found else columns:
-is_named_so = is_time_name(column.name)
+        is_named_so = is_time_name(column.name)
         if (is_named_so or column is columns[0]) and _counts_time(
             _numbers(column, decimal), is_named_so
         ):
@@ -128,9 +128,7 @@ def _holds_dates(column: Column) -> bool:
     # Digits alone, as in 19580329 or 195803, must also be in order or be called a date.
     compact = re.compile(r"(1[5-9]|2[01])\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])?")
     in_order = sample in (sorted(sample), sorted(sample, reverse=True)) and sample[0] != sample[-1]
-    return all(map(compact.fullmatch, sample)) and (
-in_order or is_time_name(column.name)
-    )
+    return all(map(compact.fullmatch, sample)) and (in_order or is_time_name(column.name))
 
 
 def _counts_time(values: Array, is_named_so: bool) -> bool:

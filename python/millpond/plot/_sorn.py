@@ -1,3 +1,4 @@
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -61,7 +62,7 @@ def learning(network: SORN, symbols: Any, stages: int = 50) -> Figure:
     total = symbols if isinstance(symbols, int) else len(symbols)
     edges = np.unique(np.linspace(0, total, stages + 1).astype(int))
     course = []
-    for first, last in zip(edges, edges[1:], strict=False):
+    for first, last in pairwise(edges):
         piece = int(last - first) if isinstance(symbols, int) else symbols[first:last]
         recording = network.record(piece, plastic=True, raster=False)
         network = recording.network

@@ -46,25 +46,44 @@ MILLPOND_INLINE Batch from_lanes(Lane lane) {
 /// The first `count` numbers, then zeros.
 MILLPOND_INLINE Batch load_some(const double* from, Size count) {
   if (count >= width) return load(from);
+#if defined(__AVX512F__)
+  return _mm512_maskz_loadu_pd((1U << count) - 1, from);
+#elif defined(__AVX2__)
+  return _mm256_maskload_pd(
+      from, _mm256_cmpgt_epi64(_mm256_set1_epi64x(count), _mm256_setr_epi64x(0, 1, 2, 3)));
+#else
   return from_lanes([&](Size lane) { return lane < count ? from[lane] : 0.0; });
+#endif
 }
 
 MILLPOND_INLINE void store_some(Batch values, double* to, Size count) {
   if (count >= width) return store(values, to);
+#ifdef __AVX512F__
+  _mm512_mask_storeu_pd(to, (1U << count) - 1, values);
+#else
   double lanes[width];
   store(values, lanes);
   unrolled<width>([&](Size lane) {
     if (lane < count) to[lane] = lanes[lane];
   });
+#endif
 }
 
 /// In an order that does not depend on the version of xsimd.
 MILLPOND_INLINE double sum_of_lanes(Batch values) {
-  double lanes[width];
-  store(values, lanes);
-  if constexpr (width >= 8) unrolled<4>([&](Size i) { lanes[i] += lanes[i + 4]; });
-  if constexpr (width >= 4) unrolled<2>([&](Size i) { lanes[i] += lanes[i + 2]; });
-  return lanes[0] + lanes[1];
+  const auto fold = [](auto whole) {
+    if constexpr (sizeof whole == 8 * sizeof(double)) {
+      return __builtin_shufflevector(whole, whole, 0, 1, 2, 3) +
+             __builtin_shufflevector(whole, whole, 4, 5, 6, 7);
+    } else if constexpr (sizeof whole == 4 * sizeof(double)) {
+      return __builtin_shufflevector(whole, whole, 0, 1) +
+             __builtin_shufflevector(whole, whole, 2, 3);
+    } else {
+      return whole;
+    }
+  };
+  const auto pair = fold(fold(values.data));
+  return pair[0] + pair[1];
 }
 
 MILLPOND_INLINE Bits bits_of(Batch values) { return __builtin_bit_cast(Bits, values); }

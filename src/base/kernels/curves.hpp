@@ -79,9 +79,9 @@ MILLPOND_INLINE Point evaluate<Shape::logish>(const Curve&, Batch x) {
 
 template <>
 MILLPOND_INLINE Point evaluate<Shape::gelu>(const Curve&, Batch x) {
-  const Batch height = bell(x);
-  const Batch tail = height * normal_tail(x);
-  const Batch density = 0.3989422804014327 * height;
+  const Exponential bell(at_least(-0.5 * x * x, Exponential::underflow));
+  const Batch tail = normal_tail(x, bell);
+  const Batch density = 0.3989422804014327 * bell.top() / bell.bottom();
   return gated(x, choose(x < Batch(0.0), tail, 1.0 - tail),
                {density, -clamp(x, -40.0, 40.0) * density});
 }

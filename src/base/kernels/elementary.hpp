@@ -76,26 +76,26 @@ MILLPOND_INLINE Batch log_one_plus(Batch a, Batch b) {
          choose(halve, 0x1.62e42fefa39efp-1, 0.0);
 }
 
-/// e^(−x²/2)
-MILLPOND_INLINE Batch bell(Batch x) {
-  const Exponential e(at_least(-0.5 * x * x, Exponential::underflow));
-  return e.top() / e.bottom();
-}
-
-/// Φ(−|x|) / bell(x). tools/normal_tail_coefficients.py makes the polynomial.
-MILLPOND_INLINE Batch normal_tail(Batch x) {
-  static constexpr double coefficients[] = {
-      0.7552851304157515,      -0.6078966419718921,     0.38713740074221453,
-      -0.18652185795965756,    0.060396574890938165,    -0.00754018896671571,
-      -0.0034796923674206446,  0.0016308184574118302,   0.00013334431261448766,
-      -0.00023109493363328756, -1.908259109652203e-06,  3.514467813587957e-05,
-      7.166656932237928e-07,   -5.9201482127588715e-06, -6.296856296466017e-07,
-      1.0215052506669676e-06,  2.717688394422627e-07,   -1.549103550354694e-07,
-      -8.535108764876556e-08,  1.3252768349590029e-08,  1.9572634363629615e-08,
-      1.91704657169936e-09,    -2.506409232706025e-09,  -7.21117984625581e-10};
+/// Φ(−|x|), given e^(−x²/2), to 1e-16 absolute. tools/normal_tail_coefficients.py makes the terms.
+MILLPOND_INLINE Batch normal_tail(Batch x, const Exponential& bell) {
+  static constexpr double top[] = {0.5,
+                                   0.5046037109160678,
+                                   0.256563612061939,
+                                   0.07793429306791227,
+                                   0.014710628407423593,
+                                   0.0016245698275950834,
+                                   8.229454830564138e-05,
+                                   0};
+  static constexpr double bottom[] = {1.0,
+                                      1.8070919826350176,
+                                      1.4549780170182842,
+                                      0.6791886111831399,
+                                      0.1994632859247528,
+                                      0.037077482313872354,
+                                      0.00407233198540264,
+                                      0.0002062785312079092};
   const Batch a = at_most(xsimd::abs(x), 40.0);
-  const Batch inverse = 1.0 / (a + 4.0);
-  return inverse * polynomial((a - 4.0) * inverse, coefficients);
+  return bell.top() * polynomial(a, top) / (bell.bottom() * polynomial(a, bottom));
 }
 
 /// −1/first!, 1/(first + 2)!, and so on, for `first` 2 or 3.

@@ -13,7 +13,8 @@ using Size = std::ptrdiff_t;
 
 inline constexpr Size slice_rows = 8;
 inline constexpr Size gram_depth = 256;
-inline constexpr Size gram_padding = 24;
+inline constexpr Size strip_cols = 24;
+inline constexpr Size reflection_record = 10;
 inline constexpr Size piece_terms = 6;
 inline constexpr Size widest_vector = 8;
 
@@ -94,6 +95,42 @@ struct Population {
   std::int32_t* active;  ///< Gets the units that spiked, and up to a slice of junk after them.
 };
 
+/// Packed rows, and the square matrix that they go into. That is padded to `strip_cols`.
+struct Block {
+  double* packed;
+  Size count;
+  Size cols;
+  double* square;
+  Size stride;
+};
+
+/// out[t][j] = start[j] + Σ_i factors[t][i] matrix[i][j], summed in order of i for any `count`.
+struct Product {
+  const double* factors;
+  Size count;
+  Size depth;
+  Size factors_stride;
+  const double* matrix;
+  Size cols;  ///< Whole slices; also the stride of `matrix`.
+  const double* start;
+  double* out;
+  Size out_stride;
+};
+
+/// For each output and row, with r = row · weights[output]: adds r · row to sums[output], and r² to
+/// the last number of sums[output]. The rows of `weights` and `sums` are padded to whole slices.
+struct Gradients {
+  const double* rows;
+  Size count;
+  Size cols;
+  Size stride;
+  Size outputs;
+  const double* weights;
+  Size weights_stride;
+  double* sums;
+  Size sums_stride;
+};
+
 struct Table {
   const char* name;
 
@@ -105,11 +142,21 @@ struct Table {
                    const double* start, double* out);
   /// sums += A x. `sums` and `scratch` hold whole slices, and windows may overhang x.
   void (*add_sparse_product)(const Slices& matrix, const double* x, double* sums, double* scratch);
-  /// Adds rowsᵀ rows, for at most `gram_depth` rows, to the lower triangle of `gram`: share `part`
-  /// of `parts`. `gram` is square and padded to `gram_padding`; `packed` is scratch for
-  /// `gram_depth` of its rows. Both are aligned to 64 bytes.
-  void (*add_to_gram)(const double* rows, Size count, Size cols, Size stride, double* packed,
-                      double* gram, Size gram_stride, Size part, Size parts);
+  void (*multiply)(const Product& given);
+
+  void (*add_gradients)(const Gradients& given);
+
+  /// Lays rows out for a Block. `packed` holds `count` rows of whole slices.
+  void (*pack)(const double* rows, Size count, Size cols, Size stride, double* packed);
+
+  /// Adds rowsᵀ rows to the lower triangle of the square: share `part` of `parts`.
+  void (*add_to_gram)(const Block& block, Size part, Size parts);
+
+  /// Householder QR of the square, which is upper triangular, on top of the rows. Applies
+  /// reflections `first` to `end` to columns `from` to `to`, and finds those that lie among these
+  /// columns. Each has `reflection_record` numbers in `records`. Bounds are whole strips, or
+  /// `cols`.
+  void (*reflect)(const Block& block, double* records, Size first, Size end, Size from, Size to);
 
   /// P ← scale P − u uᵀ − v vᵀ, where `updates` holds u and then v; and y = P x. P is symmetric, of
   /// whole slices, and only its lower triangle and its diagonal blocks of a slice are kept.
@@ -119,6 +166,13 @@ struct Table {
   /// `y` may be `x`. The curvature is |f″| / (1 + f′²)^1.5.
   void (*evaluate)(const Curve& f, Quantity quantity, const double* x, Size count, double* y);
   void (*apply_layer)(const Curve& f, const Layer& layer);
+  /// y = max(v, s v) for v = clamp(x, low, high), where s is uniform between the two slopes: a hash
+  /// of `key` and the place.
+  void (*random_ramp)(const Curve& f, double least_slope, double most_slope, std::uint64_t key,
+                      const double* x, Size count, double* y);
+
+  void (*square)(const double* x, Size count, double* y);
+
   /// next = (1 − rates) previous + rates next, over whole slices.
   void (*leak)(const double* rates, const double* previous, Size count, double* next);
 

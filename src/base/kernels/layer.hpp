@@ -37,7 +37,7 @@ MILLPOND_INLINE void layer_slices(const Curve& f, const Layer& layer, Size slice
 template <Shape Kind>
 struct ApplyLayer {
   [[gnu::flatten]] static void run(const Curve& curve, const Layer& given) {
-    constexpr Size together = 4 * width / slice_rows;
+    constexpr Size together = 6 * width / slice_rows;
     const Curve f = curve;  // copies, which stores cannot alias
     const Layer layer = given;
     const Size slices = layer.size / slice_rows;
@@ -45,13 +45,39 @@ struct ApplyLayer {
     Size group = 0;
     for (; slice + together <= slices; slice += together)
       layer_slices<Kind, together>(f, layer, slice, group);
-    if (together > 2 && slice + 2 <= slices) {
+    for (; together > 3 && slice + 2 <= slices; slice += 2)
       layer_slices<Kind, 2>(f, layer, slice, group);
-      slice += 2;
-    }
-    if (together > 1 && slice < slices) layer_slices<Kind, 1>(f, layer, slice, group);
+    for (; together > 1 && slice < slices; ++slice) layer_slices<Kind, 1>(f, layer, slice, group);
   }
 };
+
+[[gnu::flatten]] inline void random_ramp(const Curve& f, double least_slope, double most_slope,
+                                         std::uint64_t key, const double* x, Size count,
+                                         double* y) {
+  using Words = std::uint32_t __attribute__((vector_size(4 * width)));
+  using SignedWords = std::int32_t __attribute__((vector_size(4 * width)));
+  using Numbers = double __attribute__((vector_size(8 * width)));
+  constexpr std::uint32_t golden = 0x9e3779b9;
+  const Batch low = f.low, high = f.high;
+  Words counters{};
+  for (Size lane = 0; lane < width; ++lane)
+    counters[lane] = static_cast<std::uint32_t>(key + lane * golden);
+  transform<1>(x, count, y, [&](Batch value) {
+    // MurmurHash3's finaliser, with the other half of the key mixed in on the way.
+    Words hash = (counters ^ counters >> 16) * 0x85ebca6b + static_cast<std::uint32_t>(key >> 32);
+    hash = (hash ^ hash >> 13) * 0xc2b2ae35;
+    counters += static_cast<std::uint32_t>(width * golden);
+    const auto draw = __builtin_convertvector(__builtin_bit_cast(SignedWords, hash), Numbers);
+    const Batch slope = __builtin_bit_cast(Batch, draw) * ((most_slope - least_slope) * 0x1p-32) +
+                        (most_slope + least_slope) / 2;
+    const Batch inside = clamp(value, low, high);
+    return at_least(inside, slope * inside);
+  });
+}
+
+inline void square(const double* x, Size count, double* y) {
+  transform<1>(x, count, y, [](Batch value) { return value * value; });
+}
 
 inline void leak(const double* rates, const double* previous, Size count, double* next) {
   for (Size i = 0; i < count; i += width) {

@@ -1,4 +1,5 @@
 #include "base/kernels/curves.hpp"
+#include "base/kernels/factors.hpp"
 #include "base/kernels/harmonics.hpp"
 #include "base/kernels/layer.hpp"
 #include "base/kernels/products.hpp"
@@ -15,10 +16,16 @@ const Table MILLPOND_TABLE{
     .dot_rows = MILLPOND_SET::dot_rows,
     .add_rows = MILLPOND_SET::add_rows,
     .add_sparse_product = MILLPOND_SET::add_sparse_product,
+    .multiply = MILLPOND_SET::multiply,
+    .add_gradients = MILLPOND_SET::add_gradients,
+    .pack = MILLPOND_SET::pack,
     .add_to_gram = MILLPOND_SET::add_to_gram,
+    .reflect = MILLPOND_SET::reflect,
     .update_symmetric = MILLPOND_SET::update_symmetric,
     .evaluate = MILLPOND_SET::by_shape<MILLPOND_SET::Evaluate>,
     .apply_layer = MILLPOND_SET::by_shape<MILLPOND_SET::ApplyLayer>,
+    .random_ramp = MILLPOND_SET::random_ramp,
+    .square = MILLPOND_SET::square,
     .leak = MILLPOND_SET::leak,
     .sum_listed_rows = MILLPOND_SET::sum_listed_rows,
     .fire = MILLPOND_SET::fire,

@@ -26,9 +26,13 @@ MILLPOND_INLINE void dot_some_rows(const double* matrix, Size cols, Size stride,
     add(j, 0);
     j += width;
   }
-  double rest[Rows] = {};
-  for (; j < cols; ++j) unrolled<Rows>([&](Size r) { rest[r] += matrix[r * stride + j] * x[j]; });
-  unrolled<Rows>([&](Size r) { out[r] = sum_of_lanes(sums[r][0] + sums[r][1]) + rest[r]; });
+  if (j < cols) {
+    const Batch factor = load_some(x + j, cols - j);
+    unrolled<Rows>([&](Size r) {
+      sums[r][1] = mul_add(load_some(matrix + r * stride + j, cols - j), factor, sums[r][1]);
+    });
+  }
+  unrolled<Rows>([&](Size r) { out[r] = sum_of_lanes(sums[r][0] + sums[r][1]); });
 }
 
 [[gnu::flatten]] inline void dot_rows(const double* matrix, Size rows, Size cols, Size stride,
@@ -66,10 +70,11 @@ MILLPOND_INLINE void add_some_columns(const double* matrix, Size rows, Size stri
     for (; j + width <= cols; j += width) {
       add_some_columns<1>(matrix + j, count, stride, factors, start + j, out + j);
     }
-    for (; j < cols; ++j) {
-      double sum = start[j];
-      for (Size i = 0; i < count; ++i) sum += factors[i] * matrix[i * stride + j];
-      out[j] = sum;
+    if (j < cols) {
+      Batch sum = load_some(start + j, cols - j);
+      for (Size i = 0; i < count; ++i)
+        sum = mul_add(load_some(matrix + i * stride + j, cols - j), factors[i], sum);
+      store_some(sum, out + j, cols - j);
     }
     rows -= count;
     matrix += count * stride;
@@ -132,59 +137,90 @@ MILLPOND_INLINE void multiply_slices(const Slices matrix, Sources sources, Finis
     add(gather(scratch, positions + i), i);
 }
 
-/// Adds one tile: `width` rows by `Panels` vectors. A panel is one vector from each packed row.
-template <Size Panels>
-MILLPOND_INLINE void add_gram_tile(const double* left, const double* right, Size count,
-                                   double* tile, Size stride) {
-  Batch sums[width][Panels];
-  unrolled<width>([&](Size r) {
-    unrolled<Panels>([&](Size p) {
-      sums[r][p] = 0.0;
-      __builtin_prefetch(tile + r * stride + p * width, 1);
-    });
+template <Size Rows, Size Vectors>
+MILLPOND_INLINE void multiply_tile(const Product& p, Size row, Size col) {
+  Batch sums[Rows][Vectors];
+  unrolled<Rows>([&](Size r) {
+    unrolled<Vectors>([&](Size v) { sums[r][v] = load(p.start + col + v * width); });
   });
-  for (Size k = 0; k < count; ++k, left += width, right += width) {
-    Batch across[Panels];
-    unrolled<Panels>([&](Size p) { across[p] = load(right + p * count * width); });
-    unrolled<width>([&](Size r) {
-      const Batch down = left[r];
-      unrolled<Panels>([&](Size p) { sums[r][p] = mul_add(down, across[p], sums[r][p]); });
+  for (Size i = 0; i < p.depth; ++i) {
+    Batch across[Vectors];
+    unrolled<Vectors>([&](Size v) { across[v] = load(p.matrix + i * p.cols + col + v * width); });
+    unrolled<Rows>([&](Size r) {
+      const Batch factor = p.factors[(row + r) * p.factors_stride + i];
+      unrolled<Vectors>([&](Size v) { sums[r][v] = mul_add(factor, across[v], sums[r][v]); });
     });
   }
-  unrolled<width>([&](Size r) {
-    unrolled<Panels>([&](Size p) {
-      double* at = tile + r * stride + p * width;
-      store(load(at) + sums[r][p], at);
-    });
+  unrolled<Rows>([&](Size r) {
+    unrolled<Vectors>(
+        [&](Size v) { store(sums[r][v], p.out + (row + r) * p.out_stride + col + v * width); });
   });
 }
 
-[[gnu::flatten]] inline void add_to_gram(const double* rows, Size count, Size cols, Size stride,
-                                         double* packed, double* gram, Size gram_stride, Size part,
-                                         Size parts) {
-  const Size panels = (cols + width - 1) / width;
-  const auto panel = [&](Size p) { return packed + p * count * width; };
-  constexpr Size band = 8;
-  for (Size first = 0; first < count; first += band) {
-    const Size last = first + band < count ? first + band : count;
-    for (Size p = 0; p < panels; ++p) {
-      for (Size k = first; k < last; ++k) {
-        store(load_some(rows + k * stride + p * width, cols - p * width), panel(p) + k * width);
-      }
-    }
+[[gnu::flatten]] inline void multiply(const Product& given) {
+  const Product p = given;  // a copy, which stores cannot alias
+  const Size tiled = p.count / width * width;
+  Size col = 0;
+  for (; col + 3 * width <= p.cols; col += 3 * width) {
+    for (Size row = 0; row < tiled; row += width) multiply_tile<width, 3>(p, row, col);
   }
-  for (Size across = 3 * part; across < panels; across += 3 * parts) {
-    for (Size down = across; down < panels; ++down) {
-      double* tile = gram + down * width * gram_stride + across * width;
-      if (down == across) {
-        add_gram_tile<1>(panel(down), panel(across), count, tile, gram_stride);
-      } else if (down == across + 1) {
-        add_gram_tile<2>(panel(down), panel(across), count, tile, gram_stride);
-      } else {
-        add_gram_tile<3>(panel(down), panel(across), count, tile, gram_stride);
-      }
-    }
+  for (; col < p.cols; col += width) {
+    for (Size row = 0; row < tiled; row += width) multiply_tile<width, 1>(p, row, col);
   }
+  for (Size row = tiled; row < p.count; ++row) {
+    add_rows(p.matrix, p.depth, p.cols, p.cols, p.factors + row * p.factors_stride, p.start,
+             p.out + row * p.out_stride);
+  }
+}
+
+template <Size Rows, Size Outputs>
+MILLPOND_INLINE void add_some_gradients(const Gradients& g, Size first_row, Size first_output) {
+  const double* const rows = g.rows + first_row * g.stride;
+  const double* const weights = g.weights + first_output * g.weights_stride;
+  double* const sums = g.sums + first_output * g.sums_stride;
+  const auto each_vector = [&](auto use) {
+    const auto at = [&](Size j, Size count) {
+      Batch values[Rows];
+      unrolled<Rows>([&](Size r) { values[r] = load_some(rows + r * g.stride + j, count); });
+      unrolled<Outputs>([&](Size o) { use(values, o, j); });
+    };
+    Size j = 0;
+    for (; j + width <= g.cols; j += width) at(j, width);
+    if (j < g.cols) at(j, g.cols - j);
+  };
+  Batch residuals[Outputs][Rows];
+  unrolled<Outputs>([&](Size o) { unrolled<Rows>([&](Size r) { residuals[o][r] = 0.0; }); });
+  each_vector([&](const Batch* values, Size o, Size j) {
+    const Batch weight = load(weights + o * g.weights_stride + j);
+    unrolled<Rows>([&](Size r) { residuals[o][r] = mul_add(values[r], weight, residuals[o][r]); });
+  });
+  unrolled<Outputs>([&](Size o) {
+    double squares = 0;
+    unrolled<Rows>([&](Size r) {
+      const double residual = sum_of_lanes(residuals[o][r]);
+      residuals[o][r] = residual;
+      squares += residual * residual;
+    });
+    sums[(o + 1) * g.sums_stride - 1] += squares;
+  });
+  each_vector([&](const Batch* values, Size o, Size j) {
+    Batch sum = load(sums + o * g.sums_stride + j);
+    unrolled<Rows>([&](Size r) { sum = mul_add(values[r], residuals[o][r], sum); });
+    store(sum, sums + o * g.sums_stride + j);
+  });
+}
+
+[[gnu::flatten]] inline void add_gradients(const Gradients& given) {
+  constexpr Size together = width == 8 ? 6 : 3;
+  const Gradients g = given;  // a copy, which stores cannot alias
+  const auto add = [&]<Size Rows>(Size row) {
+    Size output = 0;
+    for (; output + 3 <= g.outputs; output += 3) add_some_gradients<Rows, 3>(g, row, output);
+    for (; output < g.outputs; ++output) add_some_gradients<Rows, 1>(g, row, output);
+  };
+  Size row = 0;
+  for (; row + together <= g.count; row += together) add.operator()<together>(row);
+  for (; row < g.count; ++row) add.operator()<1>(row);
 }
 
 [[gnu::flatten]] inline void update_symmetric(double* matrix, Size size, double scale,

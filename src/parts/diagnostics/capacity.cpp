@@ -4,6 +4,7 @@
 #include "base/linalg.hpp"
 #include "base/parallel.hpp"
 #include "base/statistics.hpp"
+#include "base/tall_factors.hpp"
 #include "base/vector_ops.hpp"
 #include "millpond/parts/diagnostics.hpp"
 #include "millpond/parts/readout.hpp"
@@ -29,8 +30,7 @@ Matrix centred_states(ConstView states, bool unit_deviation) {
 
 Svd decompose(ConstView tall) {
   Matrix lower(tall.cols, tall.cols);
-  in_pieces(tall.rows, 256,
-            [&](Index first, Index count) { fold_into_qr(lower, tall.slice_rows(first, count)); });
+  fold_into_qr(lower, tall);
   return svd(lower);
 }
 

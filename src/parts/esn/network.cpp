@@ -28,8 +28,13 @@ EsnNetwork::EsnNetwork(EsnWeights weights, Activation activation, const OneOrEac
 }
 
 Network::Sizes EsnNetwork::sizes() const {
-  return {input_columns_.rows(), units_, units_ + (draws_ ? 1 : 0),
-          bias_.cols() + 2 * SparseProduct::guarded_size(units_), !draws_};
+  return {input_columns_.rows(),
+          units_,
+          units_ + (draws_ ? 1 : 0),
+          (1 + steps_at_once()) * bias_.cols() + 2 * SparseProduct::guarded_size(units_),
+          !draws_,
+          1,
+          std::ssize(recurrent_.values) + input_columns_.size()};
 }
 
 void EsnNetwork::advance(ConstView inputs, std::span<double> state, std::span<double> scratch,
@@ -39,16 +44,25 @@ void EsnNetwork::advance(ConstView inputs, std::span<double> state, std::span<do
   const auto drive = scratch.first(padded);
   auto current = SparseProduct::inside_guards(scratch.subspan(padded, guarded));
   auto next = SparseProduct::inside_guards(scratch.subspan(padded + guarded, guarded));
+  const View from_inputs{scratch.data() + padded + 2 * guarded, steps_at_once(), padded};
   const bool multiplies_first = windows_.count == 0 && !recurrent_.values.empty();
   std::ranges::copy(state.first(units_), current.begin());
   for (Index t = 0; t < inputs.rows; ++t) {
+    std::span<const double> start = bias_;
+    if (from_inputs.rows > 0) {
+      const Index place = t % from_inputs.rows;
+      if (place == 0)
+        multiply(inputs.slice_rows(t, std::min(from_inputs.rows, inputs.rows - t)), input_columns_,
+                 bias_, from_inputs);
+      start = from_inputs.row(place);
+    }
     if (multiplies_first) {
-      std::ranges::copy(bias_, drive.begin());
+      std::ranges::copy(start, drive.begin());
       product_.add_to(drive, current, next);
     }
     kernels::active().apply_layer(curve_, {.size = padded,
-                                           .start = multiplies_first ? drive.data() : bias_.data(),
-                                           .inputs = inputs.cols,
+                                           .start = multiplies_first ? drive.data() : start.data(),
+                                           .inputs = from_inputs.rows > 0 ? 0 : inputs.cols,
                                            .input = inputs.row(t).data(),
                                            .input_weights = input_columns_.data(),
                                            .windows = windows_,

@@ -25,6 +25,9 @@ class EsnNetwork final : public Network {
   }
 
  private:
+  /// Wide inputs are multiplied for several steps at once, which reads their weights only once.
+  Index steps_at_once() const { return input_columns_.rows() < 12 ? 0 : 16; }
+
   Index units_;
   SparseMatrix recurrent_;
   SparseProduct product_;

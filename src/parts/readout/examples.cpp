@@ -10,10 +10,11 @@ namespace millpond {
 namespace {
 
 constexpr Index block_rows = kernels::gram_depth;
-/// Unused columns before the 1, so that the features of each row start a cache line.
-constexpr Index lead = 7;
+Index padded_width(const Centring& centring) { return (centring.width() + 7) / 8 * 8; }
 
-Index padded_width(const Centring& centring) { return (lead + centring.width() + 7) / 8 * 8; }
+Index cached_rows(const Centring& centring) {
+  return 24 * std::clamp<Index>(2000 / centring.width(), 1, 8);
+}
 
 }  // namespace
 
@@ -30,19 +31,21 @@ Readout Centring::readout(ConstView solution, double ridge) const {
 }
 
 Examples::Examples(Shape shape, std::function<void(Sink&)> produce)
-    : centring_{shape.features, shape.outputs, shape.intercept}, produce_(std::move(produce)) {
+    : shape_(shape),
+      centring_{shape.features, shape.outputs, shape.intercept},
+      produce_(std::move(produce)) {
   require(shape.features > 0 && shape.outputs > 0, "a readout needs features and targets, got ",
           shape.features, " and ", shape.outputs, " columns");
   const double square = real(centring_.width()) * real(centring_.width());
   require_memory(8 * square, "a readout on ", shape.features, " features");
-  // The promise is 256 MB or 8 squares. Beside these rows stand one square and some blocks.
-  const double room = std::max(256e6 / sizeof(double), 8 * square) * 0.97 - square -
+  // The promise is 256 MB or 8 squares. Beside these rows stand three squares and some blocks.
+  const double room = std::max(256e6 / sizeof(double), 8 * square) * 0.97 - 3 * square -
                       4 * real(block_rows * padded_width(centring_));
   const auto rows_in = [&](double numbers) {
     return static_cast<Index>(numbers / real(padded_width(centring_) * block_rows)) * block_rows;
   };
   all_fit_ = shape.most_rows <= rows_in(room);
-  capacity_ = all_fit_ ? shape.most_rows + 1 : std::max(rows_in(1e6), 2 * block_rows);
+  capacity_ = all_fit_ ? shape.most_rows + 1 : std::max(rows_in(1e6), 4 * block_rows);
 }
 
 Examples::Examples(const Centring& centring, Index most_rows, std::function<void(Sink&)> produce)
@@ -51,17 +54,22 @@ Examples::Examples(const Centring& centring, Index most_rows, std::function<void
   centring_ = centring;
 }
 
-View Examples::buffer() { return storage_.view().slice_cols(lead, centring_.width()); }
+View Examples::buffer() { return storage_.view().slice_cols(0, centring_.width()); }
 
-void Examples::scan(const std::function<void(ConstView)>& visit) {
-  scan_if_any(visit);
+double Examples::cost_of_reading() const {
+  return all_fit_ ? 50 : 90 + 6 * real(shape_.products) / real(shape_.features);
+}
+
+void Examples::scan(const std::function<void(ConstView)>& visit, Blocks blocks) {
+  scan_if_any(visit, blocks);
   require(rows_ > 0, "there is no row with all of its targets to fit the readout on");
 }
 
-void Examples::scan_if_any(const std::function<void(ConstView)>& visit) {
+void Examples::scan_if_any(const std::function<void(ConstView)>& visit, Blocks blocks) {
   if (kept_) return visit(buffer().slice_rows(0, rows_));
   if (storage_.size() == 0) storage_ = Matrix::uninitialised(capacity_, padded_width(centring_));
-  Sink sink(*this, visit);
+  const bool is_small = blocks == Blocks::small && !all_fit_ && !centring_.origin.empty();
+  Sink sink(*this, visit, buffer().slice_rows(0, is_small ? cached_rows(centring_) : capacity_));
   produce_(sink);
   sink.seal_block();
   rows_ = sink.flushed_ + sink.filled_;
@@ -76,10 +84,13 @@ void Examples::release() {
 
 void Examples::Sink::append(Index count, const Fill& fill) {
   const Centring& centring = owner_.centring_;
-  const View buffer = owner_.buffer();
+  const View buffer = buffer_;
   for (Index first = 0; first < count;) {
     checkpoint();
-    const Index room = std::min(sealed_ + block_rows, buffer.rows) - filled_;
+    // The first block sets the origin.
+    const Index end = std::min(
+        sealed_ + (centring.origin.empty() ? block_rows : cached_rows(centring)), buffer.rows);
+    const Index room = end - filled_;
     const View fresh = buffer.slice_rows(filled_, std::min(count - first, room));
     const View targets = fresh.slice_cols(centring.unknowns(), centring.outputs);
     fill(first, fresh.slice_cols(1, centring.features), targets);
@@ -89,14 +100,14 @@ void Examples::Sink::append(Index count, const Fill& fill) {
       const auto place = buffer.row(filled_++);
       if (place.data() != fresh.row(r).data()) std::ranges::copy(fresh.row(r), place.begin());
     }
-    if (filled_ == sealed_ + block_rows) seal_block();
+    if (filled_ == end) seal_block();
     if (filled_ == buffer.rows) flush();
   }
 }
 
 void Examples::Sink::seal_block() {
   Centring& centring = owner_.centring_;
-  const View block = owner_.buffer().slice_rows(sealed_, filled_ - sealed_);
+  const View block = buffer_.slice_rows(sealed_, filled_ - sealed_);
   const View data = block.slice_cols(1, block.cols - 1);
   if (centring.origin.empty() && block.rows > 0) {
     centring.origin.assign(data.cols, 0.0);
@@ -115,7 +126,7 @@ void Examples::Sink::seal_block() {
 }
 
 void Examples::Sink::flush() {
-  if (filled_ > 0) visit_(owner_.buffer().slice_rows(0, filled_));
+  if (filled_ > 0) visit_(buffer_.slice_rows(0, filled_));
   flushed_ += filled_;
   sealed_ = filled_ = 0;
 }

@@ -30,6 +30,8 @@ class Examples {
     Index features;
     Index outputs;
     bool intercept;
+    /// The multiplications that it takes to produce a row.
+    Index products = 0;
   };
 
   class Sink {
@@ -41,13 +43,14 @@ class Examples {
 
    private:
     friend Examples;
-    Sink(Examples& owner, const std::function<void(ConstView)>& visit)
-        : owner_(owner), visit_(visit) {}
+    Sink(Examples& owner, const std::function<void(ConstView)>& visit, View buffer)
+        : owner_(owner), visit_(visit), buffer_(buffer) {}
     void seal_block();
     void flush();
 
     Examples& owner_;
     const std::function<void(ConstView)>& visit_;
+    View buffer_;
     Index sealed_ = 0;
     Index filled_ = 0;
     Index flushed_ = 0;
@@ -59,11 +62,17 @@ class Examples {
   /// With the origin already chosen.
   Examples(const Centring& centring, Index most_rows, std::function<void(Sink&)> produce);
 
-  void scan_if_any(const std::function<void(ConstView)>& visit);
+  /// Where rows must be produced again, small blocks stay in cache and large ones suit products.
+  enum class Blocks { large, small };
   /// Shows `visit` every example, in blocks of centred rows. Throws if there are none.
-  void scan(const std::function<void(ConstView)>& visit);
+  void scan(const std::function<void(ConstView)>& visit, Blocks blocks = Blocks::large);
+  void scan_if_any(const std::function<void(ConstView)>& visit, Blocks blocks = Blocks::large);
   /// Gives back the memory. A later scan produces the examples again.
   void release();
+
+  Index most_rows() const { return shape_.most_rows; }
+  /// Of a later scan, for each number: the operations that a matrix product would do in that time.
+  double cost_of_reading() const;
 
   // Known after the first scan.
   const Centring& centring() const { return centring_; }
@@ -72,6 +81,7 @@ class Examples {
  private:
   View buffer();
 
+  Shape shape_;
   Centring centring_;
   std::function<void(Sink&)> produce_;
   Index capacity_;

@@ -1,65 +1,55 @@
 #include "parts/readout/gram_solvers.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/checks.hpp"
+#include "base/linalg.hpp"
 #include "base/parallel.hpp"
+#include "base/vector_ops.hpp"
+#include "millpond/base/errors.hpp"
 #include "parts/readout/conditioning.hpp"
+#include "parts/readout/sketch.hpp"
 
 namespace millpond {
 namespace {
 
-/// The lower triangle of [1 X Y]ᵀ[1 X Y], with the ridge added.
-Matrix ridged_gram(Examples& examples, double ridge) {
-  const Centring& centring = examples.centring();
-  Matrix gram = empty_gram(centring.width());
-  examples.scan([&](ConstView rows) { add_to_gram(rows, gram); });
-  if (!centring.intercept) gram(0, 0) = 1;
-  for (Index j = 1; j < centring.unknowns(); ++j) gram(j, j) += ridge;
-  return gram;
-}
-
-View system_of(Matrix& gram, const Centring& centring) {
+View system_of(View gram, const Centring& centring) {
   return gram.slice_rows(0, centring.unknowns()).slice_cols(0, centring.unknowns());
 }
 
-Matrix sides_of(const Matrix& gram, const Centring& centring) {
+Matrix sides_of(ConstView gram, const Centring& centring) {
   return Matrix(
       gram.slice_rows(centring.unknowns(), centring.outputs).slice_cols(0, centring.unknowns()));
 }
 
-/// For each output, the row [Aᵀr − λw | ‖r‖²], where r = y − Aw.
+/// For each output, the row [Aᵀr − λw | ... | ‖r‖²], where r = y − Aw.
 Matrix residual_sums(Examples& examples, ConstView solution, double ridge) {
-  constexpr Index band = 16;     // rows that stay in the first-level cache between their two uses
-  constexpr Index share = 2048;  // rows to a task; fixed, so that threads do not change the sums
+  constexpr Index share = 256;  // rows to a task; fixed, so that threads do not change the sums
   const Index unknowns = solution.cols;
   const Index outputs = solution.rows;
-  Matrix total(outputs, unknowns + 1);
-  const auto sums_over = [&](ConstView rows) {
-    Matrix sums(outputs, unknowns + 1);
-    Vector residuals(band);
-    in_pieces(rows.rows, band, [&](Index first, Index count) {
-      const ConstView examples_now = rows.slice_rows(first, count);
-      for (Index o = 0; o < outputs; ++o) {
-        dot_rows(examples_now.slice_cols(0, unknowns), solution.row(o), residuals);
-        for (Index r = 0; r < count; ++r) {
-          residuals[r] = examples_now(r, unknowns + o) - residuals[r];
-          sums(o, unknowns) += residuals[r] * residuals[r];
-        }
-        add_rows(examples_now.slice_cols(0, unknowns), residuals, sums.row(o), sums.row(o));
-      }
-    });
-    return sums;
-  };
-  examples.scan([&](ConstView rows) {
-    const Index step = std::max(share, 64 * outputs);
-    std::vector<Matrix> parts((rows.rows + step - 1) / step);
-    const ThreadLimit limit(rows.rows * rows.cols * outputs < 1'000'000 ? 1 : 0);
-    parallel_for(std::ssize(parts), [&](Index i) {
-      parts[i] = sums_over(rows.slice_rows(i * step, std::min(step, rows.rows - i * step)));
-    });
-    for (const Matrix& part : parts) add_scaled(1, part, total);
-  });
+  const Index padded = (unknowns + outputs + 7) / 8 * 8;
+  // A residual is the product of a whole example with one of these rows.
+  Matrix weights(outputs, padded);
+  for (Index o = 0; o < outputs; ++o) {
+    add_scaled(-1, solution.row(o), weights.row(o).first(unknowns));
+    weights(o, unknowns + o) = 1;
+  }
+  Matrix total(outputs, padded + 8);
+  examples.scan(
+      [&](ConstView rows) {
+        const Index step = share * (1 + outputs / 4);
+        std::vector<Matrix> parts((rows.rows + step - 1) / step);
+        const ThreadLimit limit(rows.rows * rows.cols * outputs < 3'000'000 ? 1 : 0);
+        parallel_for(std::ssize(parts), [&](Index i) {
+          parts[i] = Matrix(outputs, total.cols());
+          kernels::active().add_gradients(
+              {rows.row(i * step).data(), std::min(step, rows.rows - i * step), rows.cols,
+               rows.stride, outputs, weights.data(), padded, parts[i].data(), total.cols()});
+        });
+        for (const Matrix& part : parts) add_scaled(1, part, total);
+      },
+      outputs < 8 ? Examples::Blocks::small : Examples::Blocks::large);
   for (Index o = 0; o < outputs; ++o) {
     add_scaled(-ridge, solution.row(o).subspan(1), total.row(o).subspan(1, unknowns - 1));
   }
@@ -68,25 +58,11 @@ Matrix residual_sums(Examples& examples, ConstView solution, double ridge) {
 
 }  // namespace
 
-Readout solve_normal_equations(Examples& examples, double ridge) {
-  Matrix gram = ridged_gram(examples, ridge);
-  const Centring& centring = examples.centring();
-  examples.release();
-  Matrix solution = sides_of(gram, centring);
-  const View system = system_of(gram, centring);
-  for (Index r = 0; r < system.rows; ++r) {
-    require_finite_sums(system.row(r).first(r + 1));
-    for (Index c = 0; c < r; ++c) system(c, r) = system(r, c);
-  }
-  if (!solve_symmetric_by_lu(system, solution) || !all_finite(solution)) {
-    throw SingularSystem("the normal equations are singular; use the stable solver or a ridge");
-  }
-  return centring.readout(solution, ridge);
-}
-
 std::optional<Readout> solve_by_refinement(Examples& examples, double ridge) {
-  constexpr int most_passes = 12;
-  Matrix gram = ridged_gram(examples, ridge);
+  const Sketch sketch = choose_sketch(examples, ridge);
+  const int most_passes = sketch.fold == 1 ? 12 : 24;
+  Gram sums = ridged_gram(examples, ridge, sketch.fold);
+  const View gram = sums.lower();
   const Centring& centring = examples.centring();
   const Index unknowns = centring.unknowns();
   Vector lengths(centring.width());
@@ -101,11 +77,13 @@ std::optional<Readout> solve_by_refinement(Examples& examples, double ridge) {
 
   Matrix solution = sides_of(gram, centring);
   solve_factored(lower, solution);
+  Matrix move(solution.rows(), unknowns);
   double last_excess = 0;
   for (int pass = 0; pass < most_passes; ++pass) {
-    Matrix sums = residual_sums(examples, solution, ridge);
-    const View step = sums.view().slice_cols(0, unknowns);
+    Matrix residuals = residual_sums(examples, solution, ridge);
+    const View step = residuals.view().slice_cols(0, unknowns);
     solve_lower(lower, step);
+
     // A row of `step` now has the length ‖A(w − w*)‖. Wedin's bound gives its allowance.
     double excess = 0;
     for (Index o = 0; o < centring.outputs; ++o) {
@@ -113,18 +91,35 @@ std::optional<Readout> solve_by_refinement(Examples& examples, double ridge) {
       for (Index j = 0; j < unknowns; ++j) weighted += std::pow(lengths[j] * solution(o, j), 2);
       const double allowed = 4 * epsilon *
                              (std::sqrt(weighted) + lengths[unknowns + o] +
-                              std::sqrt(sums(o, unknowns) * real(unknowns)) / smallest);
+                              std::sqrt(residuals.row(o).back() * real(unknowns)) / smallest);
       if (allowed > 0) excess = std::max(excess, norm(step.row(o)) / allowed);
     }
+    // Heavy-ball steps, which are plain ones if the Gram matrix is exact.
     solve_lower_transposed(lower, step);
-    for (Index o = 0; o < centring.outputs; ++o) add_scaled(1, step.row(o), solution.row(o));
+    scale(sketch.distortion, move);
+    for (Index o = 0; o < centring.outputs; ++o)
+      add_scaled(std::pow(1 - sketch.distortion, 2), step.row(o), move.row(o));
+    add_scaled(1, move, solution);
     if (!all_finite(solution)) break;
     const double rate = pass == 0 ? 1 : excess / last_excess;
     if (excess * std::min(1.0, 4 * rate) <= 1) return centring.readout(solution, ridge);
-    if (pass > 0 && rate > 0.5) break;
+    if (pass > 0 && rate > (sketch.fold == 1 ? 0.5 : 0.7)) break;
     last_excess = excess;
   }
   return std::nullopt;
+}
+
+Readout solve_normal_equations(Examples& examples, double ridge) {
+  Gram sums = ridged_gram(examples, ridge);
+  const Centring& centring = examples.centring();
+  examples.release();
+  Matrix solution = sides_of(sums.lower(), centring);
+  const View system = system_of(sums.symmetric(), centring);
+  for (Index r = 0; r < system.rows; ++r) require_finite_sums(system.row(r));
+  if (!solve_symmetric_by_lu(system, solution) || !all_finite(solution)) {
+    throw SingularSystem("the normal equations are singular; use the stable solver or a ridge");
+  }
+  return centring.readout(solution, ridge);
 }
 
 }  // namespace millpond

@@ -6,6 +6,7 @@
 #include "base/linalg.hpp"
 #include "base/parallel.hpp"
 #include "base/statistics.hpp"
+#include "base/tall_factors.hpp"
 #include "base/vector_ops.hpp"
 #include "parts/readout/examples.hpp"
 
@@ -15,13 +16,10 @@ namespace {
 constexpr double least_relative_ridge = 1e-11;
 
 Svd decompose_gram(ConstView rows) {
-  Matrix gram = empty_gram(rows.cols);
-  add_to_gram(rows, gram);
-  const View square = gram.slice_rows(0, rows.cols).slice_cols(0, rows.cols);
-  for (Index r = 0; r < square.rows; ++r) {
-    require_finite_sums(square.row(r).first(r + 1));
-    for (Index c = 0; c < r; ++c) square(c, r) = square(r, c);
-  }
+  Gram gram(rows.cols);
+  gram.add(rows);
+  const View square = gram.symmetric();
+  for (Index r = 0; r < square.rows; ++r) require_finite_sums(square.row(r));
   return svd(square);
 }
 

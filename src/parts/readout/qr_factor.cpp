@@ -4,6 +4,7 @@
 
 #include "base/checks.hpp"
 #include "base/parallel.hpp"
+#include "base/tall_factors.hpp"
 #include "parts/readout/conditioning.hpp"
 
 namespace millpond {
@@ -25,9 +26,7 @@ QrFactor QrFactor::of(Examples& examples) {
 }
 
 void QrFactor::add(ConstView centred_rows) {
-  in_pieces(centred_rows.rows, rows_per_fold, [&](Index first, Index count) {
-    fold_into_qr(lower_, centred_rows.slice_rows(first, count));
-  });
+  fold_into_qr(lower_, centred_rows);
   rows_ += centred_rows.rows;
   require_finite_sums(lower_);
 }

@@ -54,14 +54,15 @@ void Runner::take_fed_back(std::span<const double> row, bool gaps_are_predicted)
   loop_->transform.advance(latest_, memory_);
 }
 
-void Runner::drive(std::span<double> features) {
-  auto next = input_.begin();
+void Runner::write_input(std::span<double> input) const {
+  auto next = input.begin();
   for (const Index c : loop_->roles.fed_back) *next++ = latest_[c];
   for (const Index c : loop_->roles.drivers) *next++ = latest_[c];
-  if (noise_ > 0) {
-    for (double& value : input_) value += noise_ * random_->normal();
-  }
-  stream_.advance(as_row(input_), as_row(features));
+}
+
+void Runner::drive() {
+  write_input(input_);
+  stream_.advance(as_row(input_), as_row(features_));
 }
 
 void Runner::read_out(const Readout& readout) {
@@ -73,20 +74,27 @@ void Runner::read_out(const Readout& readout) {
   }
 }
 
-void Runner::train_on(std::span<const double> row, std::span<double> features,
-                      std::span<double> targets) {
-  const bool input_has_gap = take(loop_->roles.drivers, row) || latest_had_gap_;
-  drive(features);
-  for (size_t o = 0; const Index c : loop_->roles.outputs)
-    targets[o++] = loop_->transform.to_model(row[c], c, memory_);
-  if (input_has_gap) targets[0] = not_a_number;
-  take_fed_back(row, false);
+void Runner::train_on(ConstView rows, View features, View targets) {
+  Matrix inputs = Matrix::uninitialised(rows.rows, std::ssize(input_));
+  for (Index t = 0; t < rows.rows; ++t) {
+    const auto row = rows.row(t);
+    const bool input_has_gap = take(loop_->roles.drivers, row) || latest_had_gap_;
+    write_input(inputs.row(t));
+    for (Index o = 0; const Index c : loop_->roles.outputs)
+      targets(t, o++) = loop_->transform.to_model(row[c], c, memory_);
+    if (input_has_gap) targets(t, 0) = not_a_number;
+    take_fed_back(row, false);
+  }
+  if (noise_ > 0) {
+    for (double& value : inputs) value += noise_ * random_->normal();
+  }
+  stream_.advance(inputs, features);
 }
 
 void Runner::observe(std::span<const double> row, const Readout* readout) {
   constexpr double most_plausible_excursion = 100;
   take(loop_->roles.drivers, row);
-  drive(features_);
+  drive();
   const bool predicts = readout != nullptr && !all_finite(row);
   if (predicts) read_out(*readout);
   take_fed_back(row, predicts && excursion() < most_plausible_excursion);
@@ -103,7 +111,7 @@ std::span<const double> Runner::predict(const Readout& readout, std::span<const 
     if (!std::isnan(drivers[d])) latest_[c] = loop_->transform.to_model(drivers[d], c, memory_);
     ++d;
   }
-  drive(features_);
+  drive();
   read_out(readout);
   for (size_t o = 0; const Index c : loop_->roles.outputs) latest_[c] = scaled_prediction_[o++];
   loop_->transform.advance(latest_, memory_);

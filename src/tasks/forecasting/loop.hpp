@@ -26,16 +26,16 @@ struct Position {
 };
 
 /// Moves a loop along a series, by the rows given or by its own predictions. A copy carries on by
-/// itself. The loop must outlive it. No step allocates.
+/// itself. The loop must outlive it. Only `train_on` allocates.
 class Runner {
  public:
   /// Stands at the first row of `series`.
   Runner(const Loop& loop, ConstView series);
   Runner(const Loop& loop, const Position& position);
 
-  /// Steps to `row`, writing the features that should predict it, and its outputs in the model's
-  /// units. These are NaN if this row or the one before has a gap. Gaps take the last value.
-  void train_on(std::span<const double> row, std::span<double> features, std::span<double> targets);
+  /// Steps to each row, writing the features that should predict it, and its outputs in the model's
+  /// units. These are NaN if that row or the one before has a gap. Gaps take the last value.
+  void train_on(ConstView rows, View features, View targets);
   /// Adds noise to the inputs of `train_on` from now on.
   void add_noise(double deviation, Random random);
 
@@ -64,7 +64,8 @@ class Runner {
  private:
   /// Whether any of the columns was missing.
   bool take(const std::vector<Index>& columns, std::span<const double> row);
-  void drive(std::span<double> features);
+  void write_input(std::span<double> input) const;
+  void drive();
   void read_out(const Readout& readout);
   void take_fed_back(std::span<const double> row, bool gaps_are_predicted);
 

@@ -27,11 +27,11 @@ class InputProbe final : public Network {
 std::vector<Matrix> network_inputs(Loop loop, std::span<const ConstView> series) {
   loop.network = std::make_shared<InputProbe>(loop.roles.inputs());
   std::vector<Matrix> sequences;
-  Vector targets(loop.roles.outputs.size());
   for (const ConstView& rows : series) {
     Runner runner(loop, rows);
-    Matrix& inputs = sequences.emplace_back(rows.rows - 1, loop.roles.inputs());
-    for (Index t = 1; t < rows.rows; ++t) runner.train_on(rows.row(t), inputs.row(t - 1), targets);
+    Matrix targets(rows.rows - 1, std::ssize(loop.roles.outputs));
+    runner.train_on(rows.slice_rows(1, targets.rows()),
+                    sequences.emplace_back(targets.rows(), loop.roles.inputs()), targets);
   }
   return sequences;
 }
@@ -41,7 +41,7 @@ void append_by_group(Runner& runner, ConstView rows, const Loop& loop, Examples:
   Matrix all_features(loop.groups(), loop.network->sizes().features / loop.groups());
   Matrix all_targets(loop.groups(), rows.cols / loop.groups());
   for (Index t = 0; t < rows.rows; ++t) {
-    runner.train_on(rows.row(t), all_features, all_targets);
+    runner.train_on(rows.slice_rows(t, 1), as_row(all_features), as_row(all_targets));
     if (!all_finite(all_targets)) continue;
     sink.append(loop.groups(), [&](Index first, View features, View targets) {
       copy(all_features.slice_rows(first, features.rows), features);
@@ -93,7 +93,8 @@ Training::Training(const Loop& loop, const ForecasterOptions& options,
       series_(series),
       examples_({example_count(options, series) * loop.groups(),
                  loop.network->sizes().features / loop.groups(),
-                 std::ssize(loop.roles.outputs) / loop.groups(), options.intercept},
+                 std::ssize(loop.roles.outputs) / loop.groups(), options.intercept,
+                 loop.network->sizes().products / loop.groups()},
                 [this](Examples::Sink& sink) { produce(sink); }) {}
 
 void Training::produce(Examples::Sink& sink) {
@@ -108,8 +109,7 @@ void Training::produce(Examples::Sink& sink) {
       continue;
     }
     sink.append(fitted.rows, [&](Index first, View features, View targets) {
-      for (Index r = 0; r < features.rows; ++r)
-        runner.train_on(fitted.row(first + r), features.row(r), targets.row(r));
+      runner.train_on(fitted.slice_rows(first, features.rows), features, targets);
     });
   }
 }

@@ -24,7 +24,8 @@ Examples examples_of(const Encoder& encoder, const RegressorOptions& options,
             " rows, which leaves none to fit after a warm-up of ", warmup);
     rows += sequence.rows;
   }
-  return {{rows, encoder.network->sizes().features, targets[0].cols, options.intercept},
+  return {{rows, encoder.network->sizes().features, targets[0].cols, options.intercept,
+           encoder.network->sizes().products},
           [=](Examples::Sink& sink) {
             for (Index i = 0; i < std::ssize(inputs); ++i) {
               Pass(encoder).train(inputs[i], targets[i], options,
