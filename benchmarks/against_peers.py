@@ -145,10 +145,10 @@ def nvar(delays: int, order: int) -> Contenders:
     )
 
 
-def deep_stack(units: int, layers: int) -> Contenders:
-    """Our readout sees every layer, and the peers' only the last."""
+def stack(units: int, layout: str, layers: int = 3) -> Contenders:
+    """The peers read out only the last layer, as our chain does; our deep layout reads all."""
     return regression(
-        lambda seed: mp.Stack([our_esn(units, seed + layer) for layer in range(layers)]),
+        lambda seed: mp.Stack([our_esn(units, seed + layer) for layer in range(layers)], layout),
         lambda seed: functools.reduce(
             lambda a, b: a >> b, (their_reservoir(units, seed + layer) for layer in range(layers))
         ),
@@ -206,14 +206,16 @@ def rows() -> Iterator[tuple[str, int, float, Callable[[], Contenders]]]:
     yield "Classify 5,000 sequences, N = 300", 1, 5, classify
     yield "NVAR, 2 delays, order 2", 1, 5, lambda: nvar(2, 2)
     yield "NVAR, 3 delays, order 3", 1, 5, lambda: nvar(3, 3)
-    yield "Deep stack, 3 × 100", 1, 5, lambda: deep_stack(100, 3)
-    yield "Deep stack, 3 × 300", 1, 5, lambda: deep_stack(300, 3)
+    for units, layout in ((100, "chain"), (300, "chain"), (300, "deep")):
+        yield f"Stack, 3 × {units}, {layout}", 1, 5, functools.partial(stack, units, layout)
     for units in (100, 1000):
         yield f"100 online RLS steps, N = {units:,}", 1, 2, functools.partial(online, units)
 
 
 def main(filters: list[str]) -> None:
-    warnings.filterwarnings("ignore", "An ill-conditioned matrix")  # ReservoirPy's normal equations
+    warnings.simplefilter(
+        "ignore"
+    )  # ReservoirPy warns of its normal equations, and its RLS overflows
     print(machine("reservoirpy", "rclib"), end="\n\n")
     print("| Work | Millpond | ReservoirPy | rclib | Ratio | Target |\n|---|--:|--:|--:|--:|--:|")
     for title, count, target, contenders in rows():

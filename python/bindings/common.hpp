@@ -20,8 +20,6 @@ namespace millpond::python {
 
 namespace nb = nanobind;
 
-using Array = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
-
 Value to_value(nb::handle object, int depth = 0);
 nb::object to_python(const Value& value);
 nb::object to_numpy(Matrix matrix);
@@ -88,15 +86,18 @@ template <>
 struct type_caster<millpond::ConstView> {
   NB_TYPE_CASTER(millpond::ConstView, const_name("numpy.ndarray"))
 
-  // No conversions: a view in a list would outlive its converted copy.
-  bool from_python(handle source, uint8_t, cleanup_list* cleanup) noexcept {
-    if (!array.from_python(source, 0, cleanup)) return false;
-    value = {array.value.data(), static_cast<millpond::Index>(array.value.shape(0)),
-             static_cast<millpond::Index>(array.value.shape(1))};
-    return true;
+  // No conversions: the view is of the caller's own array, which outlives the call.
+  bool from_python(handle source, uint8_t, cleanup_list*) noexcept {
+    Py_buffer buffer;
+    if (PyObject_GetBuffer(source.ptr(), &buffer, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) != 0) {
+      PyErr_Clear();
+      return false;
+    }
+    const bool fits = buffer.ndim == 2 && std::string_view(buffer.format) == "d";
+    if (fits) value = {static_cast<const double*>(buffer.buf), buffer.shape[0], buffer.shape[1]};
+    PyBuffer_Release(&buffer);
+    return fits;
   }
-
-  make_caster<millpond::python::Array> array;
 };
 
 template <>

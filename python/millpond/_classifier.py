@@ -67,6 +67,7 @@ class Classifier(ClassifierMixin, Estimator):
     def classes_(self) -> Any:
         count = self._fitted().readout().weights().shape[1]
         classes = self._notes.get("classes") or list(range(count))
+        classes = [tuple(label) if isinstance(label, list) else label for label in classes]
         is_plain = len({type(label) for label in classes}) == 1 and np.isscalar(classes[0])
         return np.array(classes) if is_plain else np.fromiter(classes, object)
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+_FLOAT = np.dtype(np.float64)
 
 
 def is_pandas(data: object) -> bool:
@@ -28,15 +29,15 @@ def as_floats(name: str, data: Any) -> Array:
             array = data.to_numpy(dtype=np.float64, na_value=np.nan)
         elif isinstance(array, np.ma.MaskedArray):
             array = np.ma.filled(array.astype(np.float64), np.nan)
-        return np.asarray(array, dtype=np.float64, order="C")
+        return np.require(array, np.float64, ["C", "ALIGNED", "ENSUREARRAY"])
     except (TypeError, ValueError) as error:
         raise type(error)(f"{name} must be an array of real numbers: {error}") from None
 
 
 def as_matrix(name: str, data: Any) -> Array:
     """A (time, channels) array. A 1-D one is one channel."""
-    if type(data) is np.ndarray and data.ndim == 2 and data.dtype == np.float64:
-        return np.ascontiguousarray(data)
+    if type(data) is np.ndarray and data.ndim == 2 and data.dtype is _FLOAT and data.flags.carray:
+        return data
     array = as_floats(name, data)
     if array.ndim not in (1, 2):
         raise ValueError(f"{name} must be (time, channels) or 1-D, got the shape {array.shape}")
@@ -44,7 +45,7 @@ def as_matrix(name: str, data: Any) -> Array:
 
 
 def as_row(name: str, data: Any) -> Array:
-    if type(data) is np.ndarray and data.dtype == np.float64:  # as quick as a step can be
+    if type(data) is np.ndarray and data.dtype is _FLOAT and data.flags.aligned:  # for quick steps
         return data.ravel()[None]
     return as_floats(name, data).reshape(1, -1)
 
@@ -77,11 +78,13 @@ def as_matrices(name: str, data: Any) -> list[Array]:
 
 def plain(value: Any, name: str = "a setting") -> Any:
     """Settings as nested built-in types and 2-D arrays."""
+    if value is None or type(value) in (float, str, bool):  # first, as most settings are these
+        return value
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, int) and not -(2**63) <= value < 2**63:
         raise ValueError(f"{name} must be under 2^63 in size, got {value}")
-    if value is None or isinstance(value, bool | int | float | str):
+    if isinstance(value, (int, float, str)):
         return value
     if hasattr(value, "_to_value"):
         return value._to_value()

@@ -1,5 +1,6 @@
 """What a Regressor and a Classifier share as scikit-learn estimators."""
 
+import functools
 from typing import Any, Self
 
 from sklearn.base import BaseEstimator
@@ -24,6 +25,12 @@ class Estimator(Storable, BaseEstimator):
         """Unchecked and unchanged, as scikit-learn requires of a constructor."""
         self.__dict__.update({name: value for name, value in arguments.items() if name != "self"})
 
+    @classmethod
+    @functools.cache
+    def _parameter_names(cls) -> list[str]:
+        """Finding them takes longer than a small fit."""
+        return list(cls().get_params(deep=False))
+
     def set_params(self, **params: Any) -> Self:
         """As in scikit-learn. `reservoir__units` and the like replace the reservoir with a copy."""
         nested = {
@@ -31,7 +38,7 @@ class Estimator(Storable, BaseEstimator):
             for name in list(params)
             if name.startswith(_PREFIX)
         }
-        require_known(params, list(self.get_params(deep=False)))
+        require_known(params, self._parameter_names())
         super().set_params(**params)
         if nested:
             self.reservoir = (self.reservoir or ESN()).replace(**nested)
@@ -46,7 +53,7 @@ class Estimator(Storable, BaseEstimator):
         return self._core is not None
 
     def _unfitted(self) -> Any:
-        settings = self.get_params(deep=False)
+        settings = {name: getattr(self, name) for name in self._parameter_names()}
         reservoir = settings.pop("reservoir") or ESN()
         require_reservoir(reservoir)
         return self._core_class.create(plain(reservoir), plain(settings))

@@ -13,7 +13,8 @@ Result = TypeVar("Result")
 
 def require_known(given: Iterable[str], known: list[str]) -> None:
     for name in given:
-        _core.find_name("option", name, known)
+        if name not in known:
+            _core.find_name("option", name, known)
 
 
 def suggesting(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:

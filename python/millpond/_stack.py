@@ -13,6 +13,7 @@ class Stack(Reservoir, kind="stack"):
 
     Args:
         layout: In a "deep" stack each layer reads the one before; in a "parallel" one, the input.
+            A "chain" is a deep stack whose features are only those of its last layer.
 
     >>> from millpond import ESN, NVAR
     >>> Stack([ESN(20), NVAR()], "parallel").run([0.1, 0.2]).shape
@@ -20,7 +21,7 @@ class Stack(Reservoir, kind="stack"):
     """
 
     layers: Sequence[Reservoir]
-    layout: Literal["deep", "parallel"] = "deep"
+    layout: Literal["deep", "parallel", "chain"] = "deep"
 
     @classmethod
     def _options_from(cls, settings: dict[str, Any]) -> dict[str, Any]:

@@ -119,7 +119,11 @@ def _calendar_counts(index: Any) -> tuple[TimeAxis, Any]:
         return dataclasses.replace(axis, unit="months", day=31), months
     if local.is_month_start.all() or (months_vary and np.ptp(local.day) <= 4):
         return dataclasses.replace(axis, unit="months", day=int(np.median(local.day))), months
-    if len(index) >= 10 and local.dayofweek.max() < 5 and np.median(np.diff(days).astype(int)) == 1:
+    if (
+        len(index) >= 10
+        and local.day_of_week.max() < 5
+        and np.median(np.diff(days).astype(int)) == 1
+    ):
         return dataclasses.replace(axis, unit="business days"), np.busday_count(days[0], days)
     return axis, local.asi8
 

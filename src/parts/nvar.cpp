@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/fields.hpp"
+#include "base/kernels/kernels.hpp"
 
 namespace millpond {
 namespace {
@@ -38,19 +39,21 @@ class NvarNetwork final : public Network {
   /// The state is the earlier inputs, newest first.
   void advance(ConstView inputs, std::span<double> state, std::span<double>,
                View features) const override {
+    // Row t of the inputs, where t may be negative.
+    const auto row_at = [&](Index t) {
+      return t >= 0 ? inputs.row(t).data() : &state[(-t - 1) * inputs_];
+    };
     for (Index t = 0; t < inputs.rows; ++t) {
-      double* const row = features.row(t).data();
-      double* next = std::ranges::copy(inputs.row(t), row).out;
-      for (Index delay = 1; delay < options_.delays; ++delay) {
-        next = std::copy_n(&state[(delay * options_.stride - 1) * inputs_], inputs_, next);
+      double* next = features.row(t).data();
+      for (Index delay = 0; delay < options_.delays; ++delay) {
+        const double* const from = row_at(t - delay * options_.stride);
+        for (Index c = 0; c < inputs_; ++c) *next++ = from[c];
       }
-      for (size_t parent = 0; parent < first_taps_.size(); ++parent) {
-        const double factor = row[parent];
-        for (Index tap = first_taps_[parent]; tap < taps_; ++tap) *next++ = factor * row[tap];
-      }
-      if (state.empty()) continue;
-      std::shift_right(state.begin(), state.end(), inputs_);
-      std::ranges::copy(inputs.row(t), state.begin());
+    }
+    kernels::active().extend_products(features.data, features.rows, features.stride, taps_,
+                                      first_taps_.data(), std::ssize(first_taps_));
+    for (Index back = std::ssize(state) / inputs_; back > 0 && inputs.rows > 0; --back) {
+      std::copy_n(row_at(inputs.rows - back), inputs_, &state[(back - 1) * inputs_]);
     }
   }
 

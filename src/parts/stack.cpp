@@ -9,54 +9,6 @@
 namespace millpond {
 namespace {
 
-class StackNetwork final : public Network {
- public:
-  StackNetwork(std::vector<NetworkPtr> layers, bool is_deep)
-      : layers_(std::move(layers)), is_deep_(is_deep) {
-    require(!layers_.empty(), "a stack needs at least one layer");
-    sizes_.inputs = layers_.front()->sizes().inputs;
-    for (Index expected = sizes_.inputs; const NetworkPtr& layer : layers_) {
-      const Sizes part = layer->sizes();
-      require(part.inputs == expected, "the layers of a stack do not fit together");
-      if (is_deep) expected = part.features;
-      sizes_.features += part.features;
-      sizes_.state += part.state;
-      sizes_.products += part.products;
-      sizes_.scratch += aligned_scratch(part);
-      sizes_.is_smooth &= part.is_smooth;
-    }
-  }
-
-  Sizes sizes() const override { return sizes_; }
-
-  void check_inputs(ConstView inputs) const override {
-    for (const NetworkPtr& layer : std::span(layers_).first(is_deep_ ? 1 : layers_.size()))
-      layer->check_inputs(inputs);
-  }
-
-  void advance(ConstView inputs, std::span<double> state, std::span<double> scratch,
-               View features) const override {
-    for (Index first = 0; const NetworkPtr& layer : layers_) {
-      const Sizes part = layer->sizes();
-      const View own = features.slice_cols(first, part.features);
-      layer->advance(inputs, state.first(part.state), scratch.first(part.scratch), own);
-      if (is_deep_) inputs = own;
-      first += part.features;
-      state = state.subspan(part.state);
-      scratch = scratch.subspan(aligned_scratch(part));
-    }
-  }
-
-  Value store() const override {
-    return {{"kind", "stack"}, {"layers", list_of(layers_, &Network::store)}, {"deep", is_deep_}};
-  }
-
- private:
-  std::vector<NetworkPtr> layers_;
-  bool is_deep_;
-  Sizes sizes_{0, 0, 0, 0};
-};
-
 struct StackOptions {
   Value layers;
   Stack::Layout layout = Stack::Layout::deep;
@@ -64,8 +16,76 @@ struct StackOptions {
 
 void list_fields(StackOptions& options, Fields& fields) {
   fields("layers", options.layers);
-  fields.choice("layout", options.layout, {"deep", "parallel"});
+  fields.choice("layout", options.layout, {"deep", "parallel", "chain"});
 }
+
+class StackNetwork final : public Network {
+ public:
+  StackNetwork(std::vector<NetworkPtr> layers, Stack::Layout layout)
+      : layers_(std::move(layers)), layout_(layout) {
+    require(!layers_.empty(), "a stack needs at least one layer");
+    sizes_.inputs = layers_.front()->sizes().inputs;
+    for (Index expected = sizes_.inputs, i = 0; const NetworkPtr& layer : layers_) {
+      const Sizes part = layer->sizes();
+      require(part.inputs == expected, "the layers of a stack do not fit together");
+      if (layout != Stack::Layout::parallel) expected = part.features;
+      (is_hidden(i++) ? hidden_ : sizes_.features) += part.features;
+      sizes_.state += part.state;
+      sizes_.products += part.products;
+      sizes_.scratch += aligned_scratch(part);
+      sizes_.is_smooth &= part.is_smooth;
+    }
+    sizes_.scratch += steps_at_once * hidden_;
+  }
+
+  Sizes sizes() const override { return sizes_; }
+
+  void check_inputs(ConstView inputs) const override {
+    const size_t readers = layout_ == Stack::Layout::parallel ? layers_.size() : 1;
+    for (const NetworkPtr& layer : std::span(layers_).first(readers)) layer->check_inputs(inputs);
+  }
+
+  void advance(ConstView inputs, std::span<double> state, std::span<double> scratch,
+               View features) const override {
+    for (Index first = 0; first < inputs.rows; first += steps_at_once) {
+      const Index count = std::min(steps_at_once, inputs.rows - first);
+      advance_layers(inputs.slice_rows(first, count), state, scratch,
+                     features.slice_rows(first, count));
+    }
+  }
+
+  Value store() const override {
+    return Value{{"kind", "stack"}}.with(
+        write_options(StackOptions{list_of(layers_, &Network::store), layout_}));
+  }
+
+ private:
+  static constexpr Index steps_at_once = 32;
+
+  bool is_hidden(Index layer) const {
+    return layout_ == Stack::Layout::chain && layer + 1 < std::ssize(layers_);
+  }
+
+  void advance_layers(ConstView inputs, std::span<double> state, std::span<double> scratch,
+                      View features) const {
+    View hidden{scratch.last(steps_at_once * hidden_).data(), inputs.rows, hidden_};
+    for (Index i = 0; const NetworkPtr& layer : layers_) {
+      const Sizes part = layer->sizes();
+      View& room = is_hidden(i++) ? hidden : features;
+      const View own = room.slice_cols(0, part.features);
+      layer->advance(inputs, state.first(part.state), scratch.first(part.scratch), own);
+      if (layout_ != Stack::Layout::parallel) inputs = own;
+      room = room.slice_cols(part.features, room.cols - part.features);
+      state = state.subspan(part.state);
+      scratch = scratch.subspan(aligned_scratch(part));
+    }
+  }
+
+  std::vector<NetworkPtr> layers_;
+  Stack::Layout layout_;
+  Sizes sizes_{0, 0, 0, 0};
+  Index hidden_ = 0;  // features that only the next layer sees, kept at the end of the scratch
+};
 
 }  // namespace
 
@@ -132,14 +152,15 @@ NetworkPtr Stack::build_network(Index inputs, const TrainingInputs& training) co
       return sequences;
     };
   }
-  return std::make_shared<StackNetwork>(std::move(networks), layout_ == Layout::deep);
+  return std::make_shared<StackNetwork>(std::move(networks), layout_);
 }
 
 NetworkPtr Stack::restore_network(const Value& stored) {
   std::vector<NetworkPtr> layers;
-  for (const Value& layer : stored["layers"].list())
+  const auto options = read_options<StackOptions>(stored);
+  for (const Value& layer : options.layers.list())
     layers.push_back(millpond::restore_network(layer));
-  return std::make_shared<StackNetwork>(std::move(layers), stored["deep"].flag());
+  return std::make_shared<StackNetwork>(std::move(layers), options.layout);
 }
 
 }  // namespace millpond

@@ -181,6 +181,17 @@ TEST_P(Kernels, SymmetricUpdate) {
   EXPECT_LT(largest_difference(p.slice_rows(size - 1, 1), expected.slice_rows(size - 1, 1)), 1e-14);
 }
 
+TEST_P(Kernels, ExtendProducts) {
+  Matrix rows = random_matrix(18, 10 + 10 + 3 + 1), expected = rows;
+  const Integers first_taps{0, 7};
+  GetParam()->extend_products(rows.data(), 18, rows.cols(), 10, first_taps.data(), 2);
+  for (Index t = 0; t < 18; ++t) {
+    for (Index k = 0; k < 10; ++k) expected(t, 10 + k) = expected(t, 0) * expected(t, k);
+    for (Index k = 7; k < 10; ++k) expected(t, 13 + k) = expected(t, 1) * expected(t, k);
+  }
+  EXPECT_EQ(rows, expected);
+}
+
 TEST_P(Kernels, RandomRampAndSquare) {
   const Matrix x(1, 21, -1.0);
   Matrix y = x, squares = x;

@@ -16,6 +16,7 @@ RESERVOIRS = {
     "nvar": mp.NVAR(order=1),
     "deep": mp.Stack([mp.ESN(14), mp.ESN(9, topology="ring")]),
     "parallel": mp.Stack([mp.ESN(14), mp.NVAR(order=1)], "parallel"),
+    "chain": mp.Stack([mp.ESN(14), mp.ESN(9)], "chain"),
     "local": mp.Local(mp.ESN(14), groups=2, overlap=1),
 }
 every_reservoir = pytest.mark.parametrize("reservoir", RESERVOIRS.values(), ids=RESERVOIRS)
@@ -84,14 +85,16 @@ def test_units_do_not_matter(reservoir, task, seed, factor, offset):
 @given(seeds, st.integers(0, 240))
 def test_chunks_give_the_bits_of_the_whole_across_a_save(reservoir, seed, cut):
     x = series_from(seed)
-    stream = reservoir.stream(2)
+    if isinstance(reservoir, mp.SORN):  # by itself, it takes symbols
+        x = np.digitize(x[:, :1], [-0.5, 0, 0.5])
+    stream = reservoir.stream(x.shape[1])
     head = stream.run(x[:cut])
     assert np.array_equal(
         np.vstack([head, pickle.loads(pickle.dumps(stream)).run(x[cut:])]), reservoir.run(x)
     )
 
     y = x[:, 0] ** 2
-    learner = mp.OnlineRegressor(reservoir, 2, forgetting=0.98)
+    learner = mp.OnlineRegressor(reservoir, x.shape[1], forgetting=0.98)
     whole = pickle.loads(pickle.dumps(learner)).run(x, y)
     head = learner.run(x[:cut], y[:cut])
     assert np.array_equal(

@@ -70,7 +70,7 @@ def test_the_response_to_an_impulse_lands_on_its_step(tunes):
 def test_z_is_inferred_from_x_and_y(lorenz):
     frame = pd.DataFrame(lorenz, columns=["x", "y", "z"])
     past, future = frame[:2500], frame[2500:]
-    observer = mp.Forecaster(drivers=["x", "y"], inferred=["z"]).fit(past)
+    observer = mp.Forecaster(mp.ESN(leak_rate=0.1), drivers=["x", "y"], inferred=["z"]).fit(past)
     assert mp.measures.nrmse(observer.forecast(500, drivers=future), future[["z"]]) < 0.01
     closed = mp.Forecaster(inferred=["z"]).fit(past)
     assert abs(closed.forecast(30, past[["x", "y"]]) - future[:30]).max().max() < 0.1

@@ -35,7 +35,7 @@ def test_a_regressor_is_a_readout_on_the_states():
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"ridge": 1e-6, "warmup": 20, "standardise": False, "noise": 0.01, "feedback": True}],
+    [{}, {"ridge": 0.1, "warmup": 20, "standardise": False, "noise": 0.01, "feedback": True}],
 )
 def test_partial_fit_equals_the_batch_fit_across_a_save(options):
     pieces = (
@@ -45,6 +45,16 @@ def test_partial_fit_equals_the_batch_fit_across_a_save(options):
     np.testing.assert_allclose(
         pieces.predict(U), mp.Regressor(SMALL, **options).fit(U, Y).predict(U), atol=1e-8
     )
+
+
+def test_with_feedback_the_ridge_is_chosen_for_a_stable_loop():
+    errors = [
+        mp.measures.nrmse(
+            mp.Regressor(SMALL, feedback=feedback).fit(U[:700], Y[:700]).predict(U)[700:], Y[700:]
+        )
+        for feedback in (True, False)
+    ]
+    assert errors[0] < 1.2 * errors[1]
 
 
 def test_grid_search_over_a_pipeline_in_parallel_gives_the_serial_results():

@@ -1,3 +1,4 @@
+import millpond as mp
 import mpmath
 import numpy as np
 import pytest

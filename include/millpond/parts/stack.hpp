@@ -11,6 +11,7 @@ class Stack final : public Reservoir {
   enum class Layout {
     deep,      ///< Each layer reads the features of the one before.
     parallel,  ///< Each layer reads the input.
+    chain,     ///< As deep, but the features are only those of the last layer.
   };
   explicit Stack(std::vector<ReservoirPtr> layers, Layout layout = Layout::deep);
 

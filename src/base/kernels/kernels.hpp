@@ -173,6 +173,11 @@ struct Table {
 
   void (*square)(const double* x, Size count, double* y);
 
+  /// After the first `taps` numbers of each row, appends row[p] · row[k] for each p below `parents`
+  /// and each k from first_taps[p] up to `taps`.
+  void (*extend_products)(double* rows, Size count, Size stride, Size taps,
+                          const std::int32_t* first_taps, Size parents);
+
   /// next = (1 − rates) previous + rates next, over whole slices.
   void (*leak)(const double* rates, const double* previous, Size count, double* next);
 

@@ -79,6 +79,23 @@ inline void square(const double* x, Size count, double* y) {
   transform<1>(x, count, y, [](Batch value) { return value * value; });
 }
 
+[[gnu::flatten]] inline void extend_products(double* rows, Size count, Size stride, Size taps,
+                                             const std::int32_t* first_taps, Size parents) {
+  // Going down a few rows gives each store time to land before it is read.
+  constexpr Size band = 16;
+  for (Size first = 0; first < count; first += band) {
+    const Size end = first + band < count ? first + band : count;
+    for (Size parent = 0, next = taps; parent < parents; next += taps - first_taps[parent++]) {
+      for (Size tap = first_taps[parent]; tap < taps; tap += width) {
+        const Size place = next + tap - first_taps[parent];
+        for (double* row = rows + first * stride; row < rows + end * stride; row += stride) {
+          store_some(row[parent] * load_some(row + tap, taps - tap), row + place, taps - tap);
+        }
+      }
+    }
+  }
+}
+
 inline void leak(const double* rates, const double* previous, Size count, double* next) {
   for (Size i = 0; i < count; i += width) {
     const Batch rate = load(rates + i);

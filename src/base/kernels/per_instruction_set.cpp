@@ -26,6 +26,7 @@ const Table MILLPOND_TABLE{
     .apply_layer = MILLPOND_SET::by_shape<MILLPOND_SET::ApplyLayer>,
     .random_ramp = MILLPOND_SET::random_ramp,
     .square = MILLPOND_SET::square,
+    .extend_products = MILLPOND_SET::extend_products,
     .leak = MILLPOND_SET::leak,
     .sum_listed_rows = MILLPOND_SET::sum_listed_rows,
     .fire = MILLPOND_SET::fire,

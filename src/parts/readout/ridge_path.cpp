@@ -91,6 +91,10 @@ double RidgePath::least_useful_ridge() const {
   return rank_ == 0 ? 1 : std::clamp(0.01 * std::pow(svd_.values[rank_ - 1], 2), 1e-300, 1e300);
 }
 
+double RidgePath::negligible_ridge() const {
+  return std::pow(10.0, std::max(std::floor(std::log10(least_useful_ridge())) - 14, -300.0));
+}
+
 double RidgePath::most_useful_ridge() const {
   return rank_ == 0 ? 1 : std::clamp(100 * std::pow(svd_.values[0], 2), 1e-300, 1e300);
 }
@@ -108,7 +112,7 @@ double RidgePath::best_ridge(const std::function<double(double)>& loss) const {
       best_loss = now;
     }
   }
-  return best;
+  return loss(negligible_ridge()) < 0.99 * best_loss ? negligible_ridge() : best;
 }
 
 }  // namespace millpond

@@ -16,11 +16,14 @@ class RidgePath {
   Matrix solution(double ridge) const;
   Readout readout(double ridge) const { return factor_.centring().readout(solution(ridge), ridge); }
 
-  /// Below this, the ridge makes no difference.
+  /// A power of ten that changes no digit of the solution.
+  double negligible_ridge() const;
+  /// Below this, the ridge changes no part of the solution by more than 1%.
   double least_useful_ridge() const;
   /// Above this, the weights are all but zero.
   double most_useful_ridge() const;
-  /// The power of ten between those with the lowest loss; of equals, the largest.
+  /// The power of ten between those, or the negligible one, with the lowest loss; of equals, the
+  /// largest.
   double best_ridge(const std::function<double(double)>& loss) const;
 
  private:

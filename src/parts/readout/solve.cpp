@@ -10,7 +10,8 @@
 
 namespace millpond {
 
-RidgeScore ridge_by_holdout(Examples& examples, std::optional<double> only) {
+RidgeScore ridge_by_holdout(Examples& examples, std::optional<double> only,
+                            const std::function<double(const Readout&)>& other_loss) {
   constexpr Index fewest_rows = 3;
   examples.scan([](ConstView) {});
   require(examples.rows() >= fewest_rows, "choosing the ridge takes at least ", fewest_rows,
@@ -27,6 +28,7 @@ RidgeScore ridge_by_holdout(Examples& examples, std::optional<double> only) {
   examples.release();
   const RidgePath path(std::move(head));
   const auto loss = [&](double ridge) {
+    if (other_loss) return other_loss(path.readout(ridge));
     return tail.squared_error(path.solution(ridge)) / real(tail.rows() * tail.centring().outputs);
   };
   const double ridge = only ? *only : path.best_ridge(loss);

@@ -11,7 +11,8 @@ Readout solve_readout(Examples& examples, const ReadoutOptions& options);
 Readout solve_factor(QrFactor factor, double ridge);
 
 /// Fits the first four fifths of the rows at every ridge, or at the one given, and gives the best
-/// with its mean squared error on the rest.
-RidgeScore ridge_by_holdout(Examples& examples, std::optional<double> only = {});
+/// with its mean squared error on the rest, or with `other_loss`.
+RidgeScore ridge_by_holdout(Examples& examples, std::optional<double> only = {},
+                            const std::function<double(const Readout&)>& other_loss = {});
 
 }  // namespace millpond

@@ -38,8 +38,11 @@ Vector ridges_to_try(const RidgePath& path, const Plan& plan) {
   Vector ridges;
   for (int e = stride * static_cast<int>(std::ceil(std::log10(high) / stride));; e -= stride) {
     ridges.push_back(std::clamp(std::pow(10.0, e), plan.least_ridge, plan.most_ridge));
-    if (!(ridges.back() > low)) return ridges;
+    if (!(ridges.back() > low)) break;
   }
+  const double negligible = std::max(path.negligible_ridge(), plan.least_ridge);
+  if (negligible < ridges.back()) ridges.push_back(negligible);
+  return ridges;
 }
 
 class Race {

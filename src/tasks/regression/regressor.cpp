@@ -34,6 +34,28 @@ Examples examples_of(const Encoder& encoder, const RegressorOptions& options,
           }};
 }
 
+/// The mean squared error, in scaled units, over the last fifth of the rows when the reservoir
+/// reads its own outputs. Errors with the targets fed back say nothing of whether that loop is
+/// stable.
+double free_running_loss(const Encoder& encoder, const Readout& readout,
+                         std::span<const ConstView> inputs,
+                         std::span<const ConstView> targets) try {
+  Index left = 0;
+  for (const ConstView& sequence : inputs) left += sequence.rows;
+  left = (left + 4) / 5;
+  Moments squares;
+  for (Index i = std::ssize(inputs) - 1; left > 0; --i) {
+    const Matrix outputs = Pass(encoder).predict(inputs[i], readout);
+    for (Index t = outputs.rows() - 1; t >= 0 && left > 0; --t, --left) {
+      for (Index o = 0; o < outputs.cols(); ++o)
+        squares.add(std::pow((outputs(t, o) - targets[i](t, o)) / encoder.targets.spread[o], 2));
+    }
+  }
+  return squares.mean();
+} catch (const Diverged&) {
+  return infinity;
+}
+
 Matrix joined(const Value& pieces) {
   Index rows = 0;
   for (const Value& piece : pieces.list()) rows += piece.matrix().rows();
@@ -98,7 +120,10 @@ Regressor& Regressor::fit(std::span<const ConstView> inputs, std::span<const Con
   auto learned = std::make_shared<Learned>();
   learned->encoder = Encoder::prepare(*reservoir_, options_, inputs, targets);
   Examples examples = examples_of(learned->encoder, options_, inputs, targets);
-  learned->readout = solve_readout(examples, {options_.ridge, options_.intercept, options_.solver});
+  const bool runs_free = options_.feedback && !options_.ridge;
+  learned->readout =
+      solve_readout(examples, {runs_free ? validate(inputs, targets).ridge : options_.ridge,
+                               options_.intercept, options_.solver});
   learned_ = std::move(learned);
   return *this;
 }
@@ -177,9 +202,12 @@ std::vector<Matrix> Regressor::predict(std::span<const ConstView> inputs) const 
 RidgeScore Regressor::validate(std::span<const ConstView> inputs,
                                std::span<const ConstView> targets) const {
   regression::require_paired(inputs, targets);
-  Examples examples = examples_of(Encoder::prepare(*reservoir_, options_, inputs, targets),
-                                  options_, inputs, targets);
-  return ridge_by_holdout(examples, options_.ridge);
+  const Encoder encoder = Encoder::prepare(*reservoir_, options_, inputs, targets);
+  Examples examples = examples_of(encoder, options_, inputs, targets);
+  if (!options_.feedback) return ridge_by_holdout(examples, options_.ridge);
+  return ridge_by_holdout(examples, options_.ridge, [&](const Readout& readout) {
+    return free_running_loss(encoder, readout, inputs, targets);
+  });
 }
 
 Regressor Regressor::with(const Value& changes,
