@@ -72,7 +72,6 @@ void require_channels(std::string_view name, ConstView values, Index channels);
 
 /// To so many significant digits.
 double rounded(double value, int digits);
-#define TUNABLE(n, d) (getenv(n) ? atof(getenv(n)) : d)
 
 bool all_finite(std::span<const double> values);
 

@@ -46,8 +46,8 @@ class ForecastObjective final : public Objective {
   /// "error" and "first_error" (in training deviations).
   Trial evaluate(const Value& settings, std::optional<double> score_to_beat = {}) const override;
 
-  /// The horizon over which the score is minus the log of the error. Empty if it is the log of the
-  /// valid time.
+  /// The horizon over which the score is minus the log of the error, raised a little for each
+  /// degree of freedom of the readout. Empty if it is the log of the valid time.
   std::optional<Index> horizon() const;
   Index default_trials() const;
   /// The best of the trials, or an average of several, fitted to the whole series. Also gives their

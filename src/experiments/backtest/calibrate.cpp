@@ -80,8 +80,8 @@ Calibration calibrate(const Backtest& backtest, bool chose_the_model) {
       real(backtest.origins.back() - backtest.origins.front() + backtest.truths.back().rows());
   const double independent_forecasts =
       std::min(rows / real(horizon), real(backtest.origins.size()));
-  const double widening = 1 + (chose_the_model ? TUNABLE("WIDE", 0.6) : 0.3) /
-                                  std::sqrt(std::max(independent_forecasts, 1.0));
+  const double widening =
+      1 + (chose_the_model ? 0.65 : 0.3) / std::sqrt(std::max(independent_forecasts, 1.0));
   std::ranges::sort(ratios);
   for (Index k = 0; k <= Calibration::levels; ++k) {
     calibration.multiples.push_back(widening *

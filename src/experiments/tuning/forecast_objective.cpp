@@ -55,13 +55,10 @@ struct ForecastObjective::Setup {
 void ForecastObjective::Setup::choose_plan(const TuneOptions& options) {
   ForecasterOptions shape = base.options();
   shape.period = std::max(shape.period, profile.period);
-  const bool outlasts = !options.horizon || real(*options.horizon) > profile.valid_steps;
   // A season or a trend keeps a forecast "valid" for long without its being good.
   const bool is_chaotic = profile.is_predictable() && !profile.drifts;
-  if (profile.is_exact() ||
-      (is_chaotic && outlasts &&
-       (!options.horizon || real(*options.horizon) > 1.5 * profile.valid_steps ||
-        profile.period == 1))) {
+  const double reach = (profile.period > 1 ? 1.5 : 1) * profile.valid_steps;
+  if (profile.is_exact() || (is_chaotic && (!options.horizon || real(*options.horizon) > reach))) {
     plan = forecasting::plan_for_valid_time(shape, searched);
     plan.stable_steps =
         std::max(plan.stable_steps, std::min<Index>(options.horizon.value_or(0), 5000));
@@ -93,7 +90,10 @@ void ForecastObjective::Setup::choose_space(const TuneOptions& options) {
   builder.offer({.name = "include_inputs", .choices = {false, true}});
   builder.offer({.name = "include_squares", .choices = {false, true}});
   if (by_error || profile.drifts) {
-    builder.offer({.name = "trend", .choices = {"none", "level", "drift", "damped", "linear"}});
+    Value::List trends{"none", "level", "drift", "damped", "linear"};
+    // On a stationary, deterministic series, a followed level only gives errors a way to add up.
+    if (profile.is_predictable() && !profile.drifts && profile.period == 1) trends = {"none"};
+    builder.offer({.name = "trend", .choices = trends});
     builder.offer(
         {.name = "period",
          .choices = profile.period > 1 ? Value::List{profile.period, 1} : Value::List{1}});
@@ -138,9 +138,10 @@ std::optional<Index> ForecastObjective::horizon() const { return setup_->plan.ho
 
 Index ForecastObjective::default_trials() const {
   const double size = std::max(1.0, std::pow(real(setup_->units) / default_units, 2));
-  return std::clamp<Index>(
-      std::lround(real(setup_->averages ? 900'000 : 400'000) / (real(setup_->rows) * size) / 8) * 8,
-      24, 200);
+  const double affordable = 480'000 / (real(setup_->rows) * size);
+  // More trials than a short, noisy series can tell apart only find what suits its noise.
+  const double useful = horizon() ? 32 + real(setup_->rows) / 20 : 200;
+  return 8 * std::max<Index>(std::lround(std::min(affordable, useful) / 8), 3);
 }
 
 BacktestOptions ForecastObjective::validation_rows() const {
@@ -223,7 +224,7 @@ Trial ForecastObjective::evaluate(const Value& settings,
       trial.status =
           verdict.kind == Verdict::Kind::sound ? Trial::Status::ok : Trial::Status::outclassed;
       trial.score =
-          horizon() ? -std::log(outcome.error + epsilon) : std::log(outcome.merit + epsilon);
+          horizon() ? -std::log(epsilon - outcome.merit) : std::log(outcome.merit + epsilon);
     }
   } catch (const NumericalFailure& error) {
     trial.measures = {{"failure", error.what()}};
@@ -235,14 +236,14 @@ Trial ForecastObjective::evaluate(const Value& settings,
 /// whichever happened to come first. So takes those near the best, a few of each transform.
 std::vector<Index> ForecastObjective::Setup::choose_members(const std::vector<Trial>& trials,
                                                             std::span<const Index> ranking) const {
-  const size_t most_members = static_cast<size_t>(TUNABLE("MEMBERS", 8));
+  constexpr size_t most_members = 8;
   const double independent_forecasts =
       real(plan.folds.back().rows) / real(std::min(*plan.horizon, plan.folds.back().rows));
-  const double tolerance = TUNABLE("TOL", 0.5) / std::sqrt(independent_forecasts);
+  const double tolerance = 1 / std::sqrt(independent_forecasts);
   std::vector<Index> chosen;
   std::map<std::string, Index> taken_by_transform;
   Index units_left = units;
-  for (const Index most_alike : {Index(TUNABLE("ALIKE", 1)), Index{3}}) {
+  for (const Index most_alike : {1, 3}) {
     for (const Index i : ranking) {
       const Forecaster model = base.with(trials[i].settings);
       const ForecasterOptions& options = model.options();

@@ -91,6 +91,13 @@ double RidgePath::least_useful_ridge() const {
   return rank_ == 0 ? 1 : std::clamp(0.01 * std::pow(svd_.values[rank_ - 1], 2), 1e-300, 1e300);
 }
 
+double RidgePath::degrees_of_freedom(double ridge) const {
+  double sum = 0;
+  for (const double value : std::span(svd_.values).first(rank_))
+    sum += value / (value + ridge / value);
+  return sum;
+}
+
 double RidgePath::negligible_ridge() const {
   return std::pow(10.0, std::max(std::floor(std::log10(least_useful_ridge())) - 14, -300.0));
 }

@@ -16,6 +16,9 @@ class RidgePath {
   Matrix solution(double ridge) const;
   Readout readout(double ridge) const { return factor_.centring().readout(solution(ridge), ridge); }
 
+  /// Σ σ² / (σ² + λ): how many weights the fit is, in effect, free to choose.
+  double degrees_of_freedom(double ridge) const;
+
   /// A power of ten that changes no digit of the solution.
   double negligible_ridge() const;
   /// Below this, the ridge changes no part of the solution by more than 1%.

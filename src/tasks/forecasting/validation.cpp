@@ -50,6 +50,9 @@ class Race {
   struct Entrant {
     double ridge;
     std::vector<Readout> readouts;  // one for each fold
+    /// Its error is multiplied by this. With few rows to judge by, a flexible readout often wins by
+    /// luck.
+    double handicap = 1;
     Outcome total = {};
     Index origins_run = 0;
 
@@ -72,6 +75,10 @@ class Race {
     for (const double ridge :
          options.ridge ? Vector{*options.ridge} : ridges_to_try(holdouts.front().path(), plan)) {
       Entrant& entrant = entrants.emplace_back(Entrant{ridge, {}});
+      if (plan.horizon) {
+        const double freedom = holdouts.front().path().degrees_of_freedom(ridge);
+        entrant.handicap = 1 + freedom / real(plan.folds.back().rows);
+      }
       for (const Holdout& holdout : holdouts)
         entrant.readouts.push_back(holdout.path().readout(ridge));
     }
@@ -82,7 +89,8 @@ class Race {
   /// Returns the steps that it took.
   double run_next(Entrant& entrant) const {
     const auto [fold, origin] = course_[entrant.origins_run++];
-    const Outcome outcome = holdouts[fold].outcome(entrant.readouts[fold], origin, horizon_);
+    Outcome outcome = holdouts[fold].outcome(entrant.readouts[fold], origin, horizon_);
+    outcome.merit *= entrant.handicap;
     entrant.total.add(outcome);
     return outcome.steps;
   }
