@@ -1,6 +1,7 @@
 # make demo    install into .venv, forecast the Lorenz system and draw it
 # make test    every check
 # make bench   time Millpond against ReservoirPy and rclib
+# make fuzz    fuzz the model loader for ten minutes
 # make format  lay out all code
 
 PYTHON ?= python3
@@ -15,7 +16,7 @@ FILES_IN = $(shell find $(1) -type f -not -path '*/__pycache__/*')
 SOURCES := $(call FILES_IN,include src python cmake) CMakeLists.txt pyproject.toml
 CPP_FILES := $(filter %.cpp %.hpp,$(call FILES_IN,include src python tests examples benchmarks))
 
-.PHONY: demo test bench format build-packages test-packages lint test-cpp test-python test-install
+.PHONY: demo test bench fuzz format build-packages test-packages lint test-cpp test-python test-install
 .NOTPARALLEL:
 
 demo: build-packages build/installed
@@ -73,16 +74,31 @@ lint: build/installed build/group-test
 TIDY = run-clang-tidy-22 -quiet -j $(JOBS) -config-file .clang-tidy \
   -removed-arg=-fschedule-insns -removed-arg=-fsched-pressure -extra-arg=-Wno-error
 
+SANITIZED = -DMILLPOND_BUILD_TESTS=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS
+ADDRESS = -O1 -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all
+
+# ThreadSanitizer cannot start under the wide address randomisation of recent kernels.
 test-cpp:
-	$(CONFIGURE) -B build/release -DMILLPOND_BUILD_TESTS=ON
-	cmake --build build/release -j $(JOBS)
-	ctest --test-dir build/release -j $(JOBS) --output-on-failure
+	$(CONFIGURE) -B build/address $(SANITIZED)='$(ADDRESS)'
+	cmake --build build/address -j $(JOBS)
+	setarch -R ctest --test-dir build/address -j $(JOBS) --output-on-failure
+	$(CONFIGURE) -B build/thread $(SANITIZED)=-fsanitize=thread
+	cmake --build build/thread -j $(JOBS) --target millpond_tests
+	OPENBLAS_NUM_THREADS=1 setarch -R ctest --test-dir build/thread -j $(JOBS) --output-on-failure -R Threads
 
 test-install: build/installed
-	cmake --install build/release --prefix build/prefix >/dev/null
-	cmake -S tests/consumer -B build/consumer -G Ninja -DCMAKE_PREFIX_PATH=$(CURDIR)/build/prefix
+	cmake --install build/address --prefix build/prefix >/dev/null
+	cmake -S tests/consumer -B build/consumer -G Ninja -DCMAKE_PREFIX_PATH=$(CURDIR)/build/prefix \
+	  -DCMAKE_CXX_FLAGS='$(ADDRESS)'
 	cmake --build build/consumer
-	tests/install/check $(BIN) $(CURDIR)/build/consumer/consumer
+	setarch -R tests/install/check $(BIN) $(CURDIR)/build/consumer/consumer
+
+fuzz: test-packages
+	@tools/need-packages clang libclang-rt-14-dev
+	$(CONFIGURE) -B build/fuzz -DCMAKE_CXX_COMPILER=clang++ $(SANITIZED)='$(ADDRESS) -fsanitize=fuzzer-no-link'
+	cmake --build build/fuzz -j $(JOBS) --target fuzz_model_loader
+	mkdir -p build/fuzz/corpus && cp tests/fixtures/*/*.millpond build/fuzz/corpus
+	cd build/fuzz && tests/cpp/fuzz_model_loader corpus -max_total_time=600 -timeout=20 -max_len=30000
 
 test-python: build/installed build/group-test
 	$(BIN)/pytest -n $(JOBS) --doctest-modules --pyargs millpond tests/python

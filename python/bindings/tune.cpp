@@ -38,7 +38,7 @@ void bind_supervised(nb::module_& module, const char* tune_name, auto tuner,
           const Progress& progress, const Evaluate& evaluate) {
         const ThreadLimit limit(threads);
         auto tuning = tuner(inputs, targets, tune_options(settings, progress, evaluate));
-        return std::pair(std::move(tuning.model), search_summary(tuning.search, {tuning.chosen}));
+        return std::pair(std::move(tuning.model), search_summary(tuning.search, tuning.chosen));
       },
       nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), Computing());
   module.def(

@@ -28,6 +28,10 @@ inline void solve_factored(ConstView lower, View sides) {
 /// Overwrites A.
 bool solve_symmetric_by_lu(View symmetric, View sides);
 
+/// Takes from row `last` its parts along the orthonormal rows before it, makes it a unit vector
+/// unless nothing is left, and returns the length that was left. Gram-Schmidt, twice over.
+double orthonormalise(View rows, Index last);
+
 /// matrix = Σ values[i] · left.row(i)ᵀ · right.row(i), with values falling.
 struct Svd {
   Matrix left;

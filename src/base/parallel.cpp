@@ -6,6 +6,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
+#include <future>
 #include <mutex>
 #include <semaphore>
 #include <thread>
@@ -118,6 +119,26 @@ void in_pieces(Index total, Index step, const std::function<void(Index, Index)>&
     checkpoint();
     piece(first, std::min(step, total - first));
   }
+}
+
+void run_abandonable(std::function<void()> job) {
+  if (current_poll == nullptr) return job();
+  std::future<void> running = std::async(std::launch::async, std::move(job));
+  try {
+    while (running.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready)
+      checkpoint();
+  } catch (...) {
+    // These are waited for at exit, before LAPACK is unloaded.
+    static std::mutex mutex;
+    static std::vector<std::future<void>> abandoned;
+    const std::scoped_lock lock(mutex);
+    std::erase_if(abandoned, [](const auto& old) {
+      return old.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    });
+    abandoned.push_back(std::move(running));
+    throw;
+  }
+  running.get();
 }
 
 ProgressCounter::ProgressCounter(const Progress& progress, Index done, Index total)

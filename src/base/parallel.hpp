@@ -21,6 +21,10 @@ void parallel_for(Index count, const std::function<void(Index)>& task);
 /// Calls `piece(first, count)` over `total` items, `step` at a time, with checkpoints between.
 void in_pieces(Index total, Index step, const std::function<void(Index, Index)>& piece);
 
+/// Runs a job that has no checkpoints on a thread of its own, so that the caller can be
+/// interrupted. The job then runs to its end unattended, so it must own all that it touches.
+void run_abandonable(std::function<void()> job);
+
 /// Counts finished work from any thread, and tells `progress`, which may be empty.
 class ProgressCounter {
  public:

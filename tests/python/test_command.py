@@ -18,7 +18,7 @@ def test_generate_round_trips_exactly(command):
 
 def test_demo_prints_a_horizon_and_draws(command, tmp_path):
     horizon = float(command("demo").stdout.split("Forecast horizon: ")[1].split()[0])
-    assert horizon > 12
+    assert horizon > 24
     assert (tmp_path / "millpond-demo.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -67,6 +67,7 @@ def test_bad_input_exits_with_2_and_overwrites_nothing(command, tmp_path, argume
 def test_real_series_get_a_lively_forecast_within_their_range(
     command, shared_data, name, low, high
 ):
-    values = read(command("forecast", shared_data / name, "--horizon", 30).stdout).iloc[:, -1]
+    arguments = ["--horizon", 30, "--level", 0, "--trials", 16]
+    values = read(command("forecast", shared_data / name, *arguments).stdout).iloc[:, -1]
     assert low < values.min() < values.max() < high
     assert values.std() > 10

@@ -109,3 +109,15 @@ def test_names_a_bad_cell():
         mp.fit_readout(states, np.ones(5))
     with pytest.raises(ValueError, match="got 5 and 4"):
         mp.fit_readout(np.ones((5, 3)), np.ones(4))
+
+
+@pytest.mark.parametrize("ridge", [0, 1e-3])
+def test_far_more_features_than_rows(ridge):
+    random = np.random.default_rng(0)
+    x, y = random.normal(5, 1, (30, 50_000)), random.normal(size=(30, 2))
+    x[7], y[7] = x[3], y[3]
+    centred = x - x.mean(axis=0)
+    amounts = np.linalg.pinv(centred @ centred.T + ridge * np.eye(30), 1e-12) @ (y - y.mean(axis=0))
+    readout = mp.fit_readout(x, y, ridge)
+    np.testing.assert_allclose(readout.weights, centred.T @ amounts, atol=1e-10)
+    np.testing.assert_allclose(readout.predict(x), y, atol=1e-6)

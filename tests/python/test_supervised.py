@@ -108,6 +108,8 @@ def test_japanese_vowels(shared_data):
         mp.Classifier(mp.ESN(seed=seed)).fit(*train[:2]).score(*test[:2]) for seed in range(10)
     ]
     assert np.mean(scores) >= 0.98
+    tuned = [mp.tune(train.sequences, labels=train.labels, seed=seed).model for seed in range(10)]
+    assert np.mean([model.score(*test[:2]) for model in tuned]) >= 0.99
 
 
 def test_tuned_narma():

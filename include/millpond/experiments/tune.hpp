@@ -83,10 +83,12 @@ struct SupervisedTuning {
   /// Fitted to all of the data.
   Model model;
   SearchResult search;
-  Index chosen;
+  /// The trials that the model is made of.
+  std::vector<Index> chosen;
 };
 
 /// The same search for the other tasks. A trial's score is minus the log of its `validate` loss.
+/// Where sequences are few, the units are shared among up to eight classifiers, which are averaged.
 SupervisedTuning<Regressor> tune_regressor(std::span<const ConstView> inputs,
                                            std::span<const ConstView> targets,
                                            const TuneOptions& options = {});

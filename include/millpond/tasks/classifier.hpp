@@ -32,6 +32,10 @@ class Classifier {
  public:
   explicit Classifier(const Reservoir& reservoir, const ClassifierOptions& options = {});
 
+  /// An unfitted model whose probabilities are the mean of theirs. `validate` and the accessors
+  /// describe the first.
+  static Classifier average(std::span<const Classifier> models);
+
   /// Labels are 0, 1, 2 and so on.
   Classifier& fit(std::span<const ConstView> sequences, std::span<const Index> labels);
   std::vector<Index> predict(std::span<const ConstView> sequences) const;
@@ -60,6 +64,7 @@ class Classifier {
   ReservoirPtr reservoir_;
   ClassifierOptions options_;
   std::shared_ptr<const Learned> learned_;
+  std::vector<Classifier> others_;  // that it is averaged with
 };
 
 class Fields;

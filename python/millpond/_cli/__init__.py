@@ -10,6 +10,8 @@ from .._errors import Diverged
 from . import demo, forecast, generate, sequence, supervised, sweep
 from .terminal import report
 
+_INTERRUPTED = 130
+
 app = typer.Typer(
     help="Forecast, classify and study time series with reservoir computing.",
     add_completion=False,
@@ -53,6 +55,10 @@ def main() -> None:
     """Bad input exits with 2 and a message. A forecast that blows up exits with 1."""
     try:
         app(prog_name="millpond")
+    except SystemExit as stop:
+        if stop.code == _INTERRUPTED:
+            os._exit(_INTERRUPTED)  # an ordinary exit would wait for a LAPACK call to finish
+        raise
     except Diverged as error:
         report(f"error: {error}")
         sys.exit(1)

@@ -43,7 +43,7 @@ SeriesProfile::SeriesProfile(std::span<const ConstView> series, const Forecaster
   const double scaling = std::min(1.0, 2 / std::sqrt(real(inputs)));
   const Esn pilots[] = {
       Esn({.units = 200, .spectral_radius = 0.1, .input_scaling = 0.2 * scaling}),
-      Esn({.units = 200, .spectral_radius = 0.8, .input_scaling = 0.5 * scaling})};
+      Esn({.units = 200, .spectral_radius = 0.85, .input_scaling = 0.25 * scaling})};
   forecasting::Outcome outcomes[] = {{.first_error = 1}, {.first_error = 1}};
   const Index rows = std::transform_reduce(series.begin(), series.end(), Index{0}, std::plus(),
                                            [](ConstView view) { return view.rows; });

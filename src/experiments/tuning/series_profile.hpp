@@ -22,7 +22,7 @@ struct SeriesProfile {
   double first_error = 1;
 
   /// Deterministic and free of noise: it needs no transform, and every digit counts.
-  bool is_exact() const { return first_error < 3e-4 && !drifts; }
+  bool is_exact() const { return first_error < 1e-3 && !drifts; }
   /// Forecasts hold for long enough that their valid time means something.
   bool is_predictable() const { return is_exact() || (first_error < 0.15 && valid_steps >= 15); }
 };

@@ -22,14 +22,17 @@ class SupervisedObjective final : public Objective {
     const Index units = options.units.value_or(base_.reservoir()->units());
     SpaceBuilder builder(options.settings);
     if (options.reservoir.is_none()) {
-      builder.fix("units", units);
+      constexpr Index sequences_per_unit = 7;
+      const Index worth_fitting = std::max<Index>(std::ssize(inputs) / sequences_per_unit, 30);
+      if (classifies && !builder.is_wished("units"))
+        members_ = std::clamp<Index>(std::lround(real(units) / real(worth_fitting)), 1, 8);
+      builder.fix("units", units / members_);
       builder.fix("seed", options.seed);
     }
     builder.offer_reservoir(*base_.reservoir(), inputs.front().cols, false);
     builder.offer({.name = "include_inputs", .choices = {false, true}});
     builder.offer({.name = "include_squares", .choices = {false, true}});
-    if (std::is_same_v<Model, Classifier>)
-      builder.offer({.name = "segments", .low = 1, .high = 5, .whole = true});
+    if (classifies) builder.offer({.name = "segments", .low = 1, .high = 5, .whole = true});
     space_ = builder.finish();
     try_extremes(space_, [&](const Value& settings) {
       require_within(*base_.with(settings).reservoir(), units);
@@ -68,19 +71,34 @@ class SupervisedObjective final : public Objective {
   SupervisedTuning<Model> tune(const TuneOptions& options) const {
     constexpr Index default_trials = 96;
     SearchResult found = search(*this, search_options(options, default_trials));
-    const auto best = std::ranges::max_element(found.trials, {}, &Trial::score);
-    if (best->status != Trial::Status::ok)
-      throw NumericalFailure("every trial failed: " + best->measures["failure"].text());
-    // A classifier's probabilities are calibrated while it chooses its ridge, which it does as
-    // before.
-    const bool rechooses =
-        std::is_same_v<Model, Classifier> && options.settings.find("ridge") == nullptr;
-    Model model = base_.with(rechooses ? best->settings.without("ridge") : best->settings);
-    const Index chosen = best - found.trials.begin();
-    return {model.fit(inputs_, targets_), std::move(found), chosen};
+    std::vector<Index> chosen;
+    for (Index i = 0; i < std::ssize(found.trials); ++i) {
+      if (found.trials[i].status == Trial::Status::ok) chosen.push_back(i);
+    }
+    if (chosen.empty())
+      throw NumericalFailure("every trial failed: " + found.trials[0].measures["failure"].text());
+    std::ranges::stable_sort(chosen, std::greater(),
+                             [&](Index i) { return found.trials[i].score; });
+    chosen.resize(std::min(members_, std::ssize(chosen)));
+    Model model = base_.with(found.trials[chosen[0]].settings);
+    if constexpr (classifies) {
+      std::vector<Classifier> members;
+      for (const Index i : chosen) {
+        // Its probabilities are calibrated while it chooses its ridge, which it does as before.
+        Value settings = found.trials[i].settings;
+        if (options.settings.find("ridge") == nullptr) settings = settings.without("ridge");
+        if (!members.empty()) settings.set("seed", derive_seed(options.seed, Purpose::member, i));
+        members.push_back(base_.with(settings));
+      }
+      model = Classifier::average(members);
+    }
+    return {model.fit(inputs_, targets_), std::move(found), std::move(chosen)};
   }
 
  private:
+  static constexpr bool classifies = std::is_same_v<Model, Classifier>;
+
+  Index members_ = 1;
   std::vector<ConstView> inputs_;
   std::vector<Targets> targets_;
   Model base_;

@@ -3,28 +3,13 @@
 #include <algorithm>
 
 #include "base/checks.hpp"
+#include "base/linalg.hpp"
 #include "base/parallel.hpp"
 #include "base/vector_ops.hpp"
 #include "millpond/base/random.hpp"
 #include "millpond/parts/diagnostics.hpp"
 
 namespace millpond {
-namespace {
-
-/// Makes row k a unit vector at right angles to those before it, and returns the length that it
-/// had.
-double orthonormalise(View directions, Index k) {
-  for (int pass = 0; pass < 2; ++pass) {
-    for (Index j = 0; j < k; ++j)
-      add_scaled(-dot(directions.row(j), directions.row(k)), directions.row(j), directions.row(k));
-  }
-  const double length = norm(directions.row(k));
-  if (length > 0) scale(1 / length, directions.row(k));
-  return length;
-}
-
-}  // namespace
-
 Vector lyapunov_exponents(const Map& map, Vector point, Index count, Index steps) {
   constexpr double nudge = 1e-6;
   Range::count(1, std::ssize(point)).check("count", count);

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "base/linalg.hpp"
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "base/vector_ops.hpp"
@@ -74,20 +75,14 @@ SparseMatrix chain(const EsnOptions& options) {
   return matrix;
 }
 
-/// Gram-Schmidt on Gaussian rows, twice over, gives the uniform (Haar) distribution.
+/// Gram-Schmidt on Gaussian rows gives the uniform (Haar) distribution.
 SparseMatrix orthogonal(Index units, Random& random) {
   require_room(real(units) * real(units));
   Matrix rows(units, units);
-  Vector overlaps(units);
   for (Index r = 0; r < units; ++r) {
     checkpoint();
     for (double& value : rows.row(r)) value = random.normal();
-    for (int pass = 0; pass < 2; ++pass) {
-      dot_rows(rows.slice_rows(0, r), rows.row(r), overlaps);
-      scale(-1, overlaps);
-      add_rows(rows.slice_rows(0, r), overlaps, rows.row(r), rows.row(r));
-    }
-    scale(1 / norm(rows.row(r)), rows.row(r));
+    orthonormalise(rows, r);
   }
   return SparseMatrix::from_dense(rows);
 }

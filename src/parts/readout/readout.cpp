@@ -1,11 +1,44 @@
 #include "millpond/parts/readout.hpp"
 
 #include "base/fields.hpp"
+#include "base/linalg.hpp"
 #include "base/parallel.hpp"
 #include "base/vector_ops.hpp"
 #include "parts/readout/solve.hpp"
 
 namespace millpond {
+
+namespace {
+
+/// With far more features than rows, the weights lie in the span of the rows, so they are found in
+/// an orthonormal basis of that.
+Readout fit_in_row_space(ConstView states, ConstView targets, const ReadoutOptions& options) {
+  Matrix basis(states.rows + 1, states.cols);  // never empty: it ends with a row of zeros
+  Matrix coordinates(states.rows, basis.rows());
+  Vector origin(states.cols);
+  if (options.intercept) add_scaled(1, states.row(0), origin);
+  Vector moved(states.cols);
+  Index rank = 0;
+  for (Index r = 0; r < states.rows; ++r) {
+    checkpoint();
+    std::ranges::transform(states.row(r), origin, moved.begin(), std::minus());
+    std::ranges::copy(moved, basis.row(rank).begin());
+    if (orthonormalise(basis, rank) > 8 * epsilon * norm(moved)) ++rank;
+    dot_rows(basis.slice_rows(0, rank), moved, coordinates.row(r));
+  }
+  const Index size = std::max<Index>(rank, 1);
+  const Readout reduced = fit_readout(coordinates.view().slice_cols(0, size), targets, options);
+  const Matrix amounts = transposed(reduced.weights());
+  Matrix weights(targets.cols, states.cols);
+  Vector intercept = reduced.intercept();
+  for (Index o = 0; o < targets.cols; ++o) {
+    add_rows(basis.slice_rows(0, size), amounts.row(o), weights.row(o), weights.row(o));
+    intercept[o] -= dot(weights.row(o), origin);
+  }
+  return {std::move(weights), std::move(intercept), reduced.ridge()};
+}
+
+}  // namespace
 
 void list_fields(ReadoutOptions& options, Fields& fields) {
   fields.automatic("ridge", options.ridge, Range::at_least(0));
@@ -53,6 +86,10 @@ Readout fit_readout(ConstView states, ConstView targets, const ReadoutOptions& o
           states.rows, " and ", targets.rows);
   require_finite("states", states);
   require_finite("targets", targets, Gaps::allowed);
+  if (states.rows > 0 && states.cols > std::max<Index>(3 * states.rows, 200) &&
+      options.solver == Solver::stable) {
+    return fit_in_row_space(states, targets, options);
+  }
   Examples examples({states.rows, states.cols, targets.cols, options.intercept},
                     [&](Examples::Sink& sink) {
                       sink.append(states.rows, [&](Index first, View features, View outputs) {

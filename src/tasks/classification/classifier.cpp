@@ -4,6 +4,7 @@
 
 #include "base/fields.hpp"
 #include "base/parallel.hpp"
+#include "base/vector_ops.hpp"
 #include "parts/readout/examples.hpp"
 #include "parts/readout/leave_one_out.hpp"
 #include "tasks/classification/pooled_features.hpp"
@@ -116,13 +117,26 @@ void list_fields(ClassifierOptions& options, Fields& fields) {
 Classifier::Classifier(const Reservoir& reservoir, const ClassifierOptions& options)
     : reservoir_(make_reservoir(reservoir.settings())), options_(checked(options)) {}
 
+Classifier Classifier::average(std::span<const Classifier> models) {
+  require(!models.empty(), "an average needs at least one model");
+  Classifier averaged(*models.front().reservoir_, models.front().options_);
+  for (const Classifier& model : models) {
+    require(model.others_.empty(), "the models to average must not be averages themselves");
+    if (&model != models.data()) averaged.others_.emplace_back(*model.reservoir_, model.options_);
+  }
+  return averaged;
+}
+
 Classifier& Classifier::fit(std::span<const ConstView> sequences, std::span<const Index> labels) {
+  std::vector<Classifier> others = others_;
+  for (Classifier& other : others) other.fit(sequences, labels);
   const Problem problem(*reservoir_, options_, sequences, labels);
   auto [ridge, sharpness] =
       options_.ridge ? std::pair(*options_.ridge, Sharpness{}) : problem.cross_validate({}, labels);
   const Readout readout = fit_readout(problem.features, problem.targets, {ridge});
   if (options_.ridge) sharpness = fit_sharpness(readout.predict(problem.features), labels);
   learned_ = std::make_shared<const Learned>(Learned{problem.pooler, readout, sharpness.value});
+  others_ = std::move(others);
   return *this;
 }
 
@@ -149,6 +163,8 @@ Matrix Classifier::probabilities(std::span<const ConstView> sequences) const {
       softmax(chances.row(first + i), model.sharpness);
     }
   });
+  for (const Classifier& other : others_) add_scaled(1, other.probabilities(sequences), chances);
+  scale(1 / real(1 + others_.size()), chances);
   return chances;
 }
 
@@ -168,14 +184,18 @@ Classifier Classifier::with(const Value& changes,
                             std::span<const std::string_view> other_names) const {
   ReservoirPtr changed = reservoir_;
   const Value own = apply_to_reservoir(changed, changes, write_options(options_), other_names);
-  return Classifier(*changed, read_options(own, options_));
+  Classifier model(*changed, read_options(own, options_));
+  for (const Classifier& other : others_) model.others_.push_back(other.with(changes, other_names));
+  return model;
 }
 
 Value Classifier::settings() const { return reservoir_->settings().with(write_options(options_)); }
 const Readout& Classifier::readout() const { return learned().readout; }
 
 Value Classifier::store() const {
-  Value stored{{"reservoir", reservoir_->settings()}, {"options", write_options(options_)}};
+  Value stored{{"reservoir", reservoir_->settings()},
+               {"options", write_options(options_)},
+               {"others", list_of(others_, &Classifier::store)}};
   if (!learned_) return stored;
   return stored.with({{"scaling", learned_->pooler.scaling.store()},
                       {"network", learned_->pooler.network->store()},
@@ -186,6 +206,7 @@ Value Classifier::store() const {
 Classifier Classifier::restore(const Value& stored) {
   Classifier model(*make_reservoir(stored["reservoir"]),
                    read_options<ClassifierOptions>(stored["options"]));
+  for (const Value& other : stored["others"].list()) model.others_.push_back(restore(other));
   if (stored.find("network") == nullptr) return model;
   const Learned learned{{Scaling::restore(stored["scaling"]), restore_network(stored["network"]),
                          model.options_.pooling, model.options_.segments},
@@ -196,6 +217,10 @@ Classifier Classifier::restore(const Value& stored) {
               learned.pooler.features() == learned.readout.features() &&
               learned.readout.outputs() > 1,
           "the parts of the classifier do not fit together");
+  for (const Classifier& other : model.others_) {
+    require(other.readout().outputs() == learned.readout.outputs(),
+            "the classifiers that are averaged have different classes");
+  }
   model.learned_ = std::make_shared<const Learned>(learned);
   return model;
 }

@@ -153,6 +153,11 @@ Verdict validate(const Reservoir& reservoir, const ForecasterOptions& options,
   for (Race::Entrant& entrant : race.entrants) {
     if (!race.holdouts.front().is_stable(entrant.readouts.front(), plan.stable_steps)) continue;
     while (entrant.origins_run < race.origins()) race.run_next(entrant);
+    const Race::Entrant& leader = race.entrants.front();
+    if (!plan.is_stable_at_any_cost &&
+        leader.mean().valid_steps > 20 + 5 * entrant.mean().valid_steps) {
+      return {Verdict::Kind::unstable, leader.ridge, leader.mean()};
+    }
     return {Verdict::Kind::sound, entrant.ridge, entrant.mean()};
   }
   const auto& most_damped = *std::ranges::max_element(race.entrants, {}, &Race::Entrant::ridge);
@@ -161,7 +166,9 @@ Verdict validate(const Reservoir& reservoir, const ForecasterOptions& options,
 
 double choose_ridge(const Reservoir& reservoir, const ForecasterOptions& options,
                     std::span<const ConstView> series) {
-  return validate(reservoir, options, series, plan_for_valid_time(options, series)).ridge;
+  Plan plan = plan_for_valid_time(options, series);
+  plan.is_stable_at_any_cost = false;
+  return validate(reservoir, options, series, plan).ridge;
 }
 
 }  // namespace millpond::forecasting

@@ -14,6 +14,8 @@ struct Plan {
   Index stable_steps = 0;
   double least_ridge = 1e-32;
   double most_ridge = 1e300;
+  /// If false, a ridge that forecasts well and blows up late beats one that is stable but useless.
+  bool is_stable_at_any_cost = true;
 };
 
 /// One fold: the last fifth of the data, within limits.

@@ -1,0 +1,5 @@
+foreach(name forecast real_time)
+  add_executable(example_${name} ${name}.cpp)
+  target_link_libraries(example_${name} PRIVATE millpond::millpond)
+  add_test(NAME example_${name} COMMAND example_${name})
+endforeach()

@@ -1,0 +1,29 @@
+import json
+import runpy
+import shutil
+from pathlib import Path
+
+import millpond as mp
+import numpy as np
+import pandas as pd
+import pytest
+
+FOLDER = Path(__file__).parents[1] / "fixtures" / "format-1"
+RECIPE = runpy.run_path(str(FOLDER / "make.py"))
+
+
+@pytest.mark.parametrize("name", RECIPE["USES"])
+def test_a_version_1_model_gives_what_it_gave(name):
+    result = RECIPE["USES"][name](mp.load(FOLDER / f"{name}.millpond"))
+    expected = json.loads((FOLDER / "results.json").read_text())[name]
+    np.testing.assert_allclose(np.ravel(result), expected, rtol=1e-8, atol=1e-10)
+
+
+def test_a_part_finished_version_1_sweep_is_resumed(tmp_path):
+    done = []
+    folder = shutil.copytree(FOLDER / "sweep", tmp_path / "old")
+    resumed = mp.sweep(RECIPE["STUDY"], folder, progress=lambda count, _: done.append(count))
+    assert done == [3, 4, 5, 6]
+    pd.testing.assert_frame_equal(
+        resumed.trials, mp.sweep(RECIPE["STUDY"], tmp_path / "new").trials
+    )
