@@ -32,7 +32,8 @@ def real() -> None:
             inside.append((lower <= truth) & (truth <= upper))
         error = np.mean(errors)
         print(
-            f"| {name} | {h} | {error:.4g} | {classical} | {error / classical:.2f} | {np.mean(inside):.0%} |"
+            f"| {name} | {h} | {error:.4g} | {classical} | {error / classical:.2f} "
+            f"| {np.mean(inside):.0%} |"
         )
 
 

@@ -24,6 +24,12 @@ function(add_instruction_set name)
   # GCC interleaves independent chains of instructions only if asked to schedule early.
   target_compile_options(kernels_${name} PRIVATE
     -O2 $<$<CXX_COMPILER_ID:GNU>:-fschedule-insns -fsched-pressure> ${ARGN})
+  if(CMAKE_CXX_FLAGS MATCHES "sanitize=address")
+    # These checks pin every inlined vector in memory, and GCC then compiles for five minutes.
+    # AddressSanitizer still checks each load and store.
+    target_compile_options(kernels_${name} PRIVATE -fno-sanitize-address-use-after-scope
+      -fno-sanitize=null,alignment,object-size,pointer-overflow,vptr)
+  endif()
   target_compile_definitions(kernels_${name} PRIVATE
     MILLPOND_SET=${name} MILLPOND_SET_NAME="${name}" MILLPOND_TABLE=${name}_table xsimd=xsimd_${name})
   set_target_properties(kernels_${name} PROPERTIES UNITY_BUILD OFF CXX_VISIBILITY_PRESET hidden)

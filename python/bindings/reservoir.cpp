@@ -22,6 +22,9 @@ void bind_reservoir(nb::module_& module) {
         return Esn(read_options<EsnOptions>(settings.without("kind"))).adapt(sequences).settings();
       },
       Computing());
+  module.def("require_room", [](const Value& settings, Index rows) {
+    make_reservoir(settings)->require_room(rows);
+  });
   module.def("reservoir_with", [](const Value& settings, const Value& changes) {
     return make_reservoir(settings)->with(changes)->settings();
   });

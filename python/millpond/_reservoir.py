@@ -83,6 +83,8 @@ class Reservoir:
         Starts from zero unless given a state, such as `Stream.state` or an ESN's last row.
         """
         rows = as_matrix("inputs", inputs)
+        if not self.__dict__.get("_built"):
+            _core.require_room(self._to_value(), len(rows))
         return self.stream(rows.shape[1], state).run(rows)
 
     def stream(self, inputs: int, state: ArrayLike | None = None) -> Stream:

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/checks.hpp"
+#include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "parts/pacing.hpp"
 
@@ -11,6 +12,10 @@ namespace millpond {
 NetworkPtr Reservoir::build(Index inputs, const TrainingInputs& training) const {
   Range::count(1, limits::channels).check("the number of input channels", inputs);
   return build_network(inputs, training);
+}
+
+void Reservoir::require_room(Index rows) const {
+  require_memory(real(rows) * real(read_units()), "this job on ", read_units(), " units");
 }
 
 ReservoirPtr Reservoir::with(const Value& changes) const {
@@ -25,6 +30,7 @@ std::vector<std::string> Reservoir::option_names() const {
 }
 
 Matrix Reservoir::run(ConstView inputs, std::span<const double> state) const {
+  require_room(inputs.rows);
   Stream stream(build(inputs.cols));
   if (!state.empty()) stream.set_state(state);
   return stream.run(inputs);

@@ -101,6 +101,10 @@ Index Stack::units() const {
   return total;
 }
 
+Index Stack::read_units() const {
+  return layout_ == Layout::chain ? layers_.back()->units() : units();
+}
+
 Value Stack::settings() const {
   return Value{{"kind", "stack"}}.with(
       write_options(StackOptions{list_of(layers_, &Reservoir::settings), layout_}));

@@ -8,7 +8,9 @@
 namespace millpond {
 namespace {
 
-Stream stream_for(const Reservoir& reservoir, Index inputs, Index outputs, bool feedback) {
+Stream stream_for(const Reservoir& reservoir, Index inputs, Index outputs, Rule rule,
+                  bool feedback) {
+  if (rule == Rule::rls) reservoir.require_room(reservoir.read_units());
   Range::count(feedback ? 0 : 1, limits::channels).check("the number of inputs", inputs);
   Range::count(1, limits::channels).check("the number of outputs", outputs);
   return Stream(reservoir.build(inputs + (feedback ? outputs : 0)));
@@ -18,7 +20,7 @@ Stream stream_for(const Reservoir& reservoir, Index inputs, Index outputs, bool 
 
 OnlineRegressor::OnlineRegressor(const Reservoir& reservoir, Index inputs, Index outputs,
                                  const OnlineOptions& options, bool feedback)
-    : stream_(stream_for(reservoir, inputs, outputs, feedback)),
+    : stream_(stream_for(reservoir, inputs, outputs, options.rule, feedback)),
       readout_(stream_.network()->sizes().features, outputs, options),
       feedback_(feedback),
       input_(stream_.network()->sizes().inputs),

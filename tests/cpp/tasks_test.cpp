@@ -52,8 +52,9 @@ TEST(Threads, ShareARegressorThatIsYetToBeSolved) {
 TEST(Diagnostics, FindTheMemoryOfADelayLine) {
   const Matrix inputs = random_matrix(2000, 1);
   const Matrix states = Nvar({.delays = 4, .order = 1}).run(inputs);
-  EXPECT_NEAR(memory_capacity(states, inputs, 5)[2], 1, 1e-9);
-  EXPECT_NEAR(processing_capacity(states, inputs, 5, 2)[0], 4, 1e-9);
+  // Not exact: one ridge serves all delays, and the polynomials are fitted to all the inputs.
+  EXPECT_NEAR(memory_capacity(states, inputs, 5)[2], 1, 1e-5);
+  EXPECT_NEAR(processing_capacity(states, inputs, 5, 2)[0], 4, 1e-4);
   EXPECT_NEAR(effective_rank(states), 4, 0.01);
 }
 

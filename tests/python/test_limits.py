@@ -15,11 +15,12 @@ SETUP = "x = np.random.default_rng(0).normal(size=(6000, 2))\n"
 
 def test_what_cannot_fit_under_a_cap_on_memory_is_refused_by_name(new_process):
     jobs = [
-        "mp.Forecaster(mp.ESN(30_000)).fit(x)",
+        "mp.Forecaster(mp.ESN(500_000)).fit(x)",
+        "mp.Regressor(mp.ESN(500_000)).fit(x, x)",
         "mp.ESN(100_000, topology='dense').run(x)",
         "mp.ESN(100_000).run(x)",
-        "mp.OnlineRegressor(mp.ESN(50_000))",
-        "mp.Classifier(mp.ESN(50_000)).fit(list(x), np.arange(6000) % 2)",
+        "mp.OnlineRegressor(mp.ESN(500_000))",
+        "mp.Classifier(mp.ESN(500_000)).fit(list(x), np.arange(6000) % 2)",
         "mp.Forecaster(mp.ESN(10)).fit(x).forecast(10**9)",
         "mp.SORN(10**6).adapt(5)",
         "mp.systems.lorenz(10**9)",
@@ -28,7 +29,7 @@ def test_what_cannot_fit_under_a_cap_on_memory_is_refused_by_name(new_process):
     messages = new_process(
         f"{SETUP}import resource\n"
         "resource.setrlimit(resource.RLIMIT_AS, (3 * 10**9,) * 2)\n"
-        "resource.setrlimit(resource.RLIMIT_CPU, (60,) * 2)\n"
+        "resource.setrlimit(resource.RLIMIT_CPU, (20,) * 2)\n"
         + "".join(f"try: {job}\nexcept MemoryError as error: print(error)\n" for job in jobs)
     ).splitlines()
     assert ["GB of memory, and only 3 GB" in line for line in messages] == [True] * len(jobs)
@@ -70,7 +71,8 @@ def test_a_file_over_the_limit_is_refused_unread(tmp_path):
     ],
 )
 def test_ctrl_c_stops_a_call_that_would_take_minutes(job):
-    code = f"import numpy as np, millpond as mp, scipy.linalg\n{SETUP}mp.Classifier\nprint(flush=True)\n{job}"
+    imports = "import numpy as np, millpond as mp, scipy.linalg\nmp.Classifier"
+    code = f"{imports}\n{SETUP}\nprint(flush=True)\n{job}"
     with subprocess.Popen(
         [sys.executable, "-c", code], stdout=subprocess.PIPE, stderr=subprocess.PIPE
     ) as process:

@@ -70,9 +70,10 @@ def test_the_response_to_an_impulse_lands_on_its_step(tunes):
 def test_z_is_inferred_from_x_and_y(lorenz):
     frame = pd.DataFrame(lorenz, columns=["x", "y", "z"])
     past, future = frame[:2500], frame[2500:]
-    observer = mp.Forecaster(mp.ESN(leak_rate=0.1), drivers=["x", "y"], inferred=["z"]).fit(past)
+    slow = mp.ESN(leak_rate=0.1)  # z follows only from a long stretch of x and y
+    observer = mp.Forecaster(slow, drivers=["x", "y"], inferred=["z"]).fit(past)
     assert mp.measures.nrmse(observer.forecast(500, drivers=future), future[["z"]]) < 0.01
-    closed = mp.Forecaster(inferred=["z"]).fit(past)
+    closed = mp.Forecaster(slow, inferred=["z"]).fit(past)
     assert abs(closed.forecast(30, past[["x", "y"]]) - future[:30]).max().max() < 0.1
     with pytest.raises(ValueError, match="nothing to read"):
         mp.Forecaster(inferred=["x", "y", "z"]).fit(past)

@@ -62,6 +62,11 @@ class Reservoir {
 
   /// Its size, for limits: units, or whatever stands for them.
   virtual Index units() const = 0;
+  /// The fewest features that a readout on it takes.
+  virtual Index read_units() const { return units() / groups(); }
+  /// Throws OutOfMemory unless so many rows of those features can fit. A very large reservoir takes
+  /// minutes to build, so jobs ask first.
+  void require_room(Index rows) const;
   /// As `Network::Sizes::groups`.
   virtual Index groups() const { return 1; }
 

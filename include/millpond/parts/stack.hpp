@@ -16,6 +16,7 @@ class Stack final : public Reservoir {
   explicit Stack(std::vector<ReservoirPtr> layers, Layout layout = Layout::deep);
 
   Index units() const override;
+  Index read_units() const override;
   Value settings() const override;
   ReservoirPtr with(const Value& changes) const override;
   std::vector<std::string> option_names() const override;

@@ -43,6 +43,29 @@ MILLPOND_INLINE Batch from_lanes(Lane lane) {
   }(std::make_index_sequence<width>());
 }
 
+/// Two vectors, whose lanes hold `place(lane)[0]` and `place(lane)[1]`. It takes half the loads of
+/// `from_lanes`.
+template <class Place>
+MILLPOND_INLINE void from_pairs(Place place, Batch& firsts, Batch& seconds) {
+  using Pair = double __attribute__((vector_size(16), aligned(8), may_alias));
+  const auto every_other = [&](Size lane) {
+    const auto pair = [&](Size i) { return *reinterpret_cast<const Pair*>(place(lane + 2 * i)); };
+#if defined(__AVX512F__)
+    const __m512d half = _mm512_castpd256_pd512(_mm256_set_m128d(pair(1), pair(0)));
+    return _mm512_insertf64x4(half, _mm256_set_m128d(pair(3), pair(2)), 1);
+#elif defined(__AVX2__)
+    return _mm256_set_m128d(pair(1), pair(0));
+#else
+    return pair(0);
+#endif
+  };
+  const auto even = every_other(0), odd = every_other(1);
+  [&]<size_t... Lanes>(std::index_sequence<Lanes...>) {
+    firsts = __builtin_shufflevector(even, odd, (Lanes % 2 * (width - 1) + Lanes)...);
+    seconds = __builtin_shufflevector(even, odd, (Lanes % 2 * (width - 1) + Lanes + 1)...);
+  }(std::make_index_sequence<width>());
+}
+
 /// The first `count` numbers, then zeros.
 MILLPOND_INLINE Batch load_some(const double* from, Size count) {
   if (count >= width) return load(from);

@@ -186,15 +186,19 @@ MILLPOND_INLINE Point evaluate<Shape::pieces>(const Curve& f, Batch x) {
   const Batch place = at_most(mul_add(x - f.low, 1 / length, -0.5), count - 1);
   const Batch rounded = choose(place > Batch(0.0), place, 0.0) + rounder;  // NaN reads piece 0
   const Batch t = x - ((rounded - rounder + 0.5) * length + f.low);
-  std::uint64_t piece[width];
-  (bits_of(rounded) & Bits(0xffffffff)).store_unaligned(piece);
-  Point point{0.0, {0.0, 0.0}};
-  unrolled<piece_terms>([&](Size i) {
-    const double* terms = f.parameters + piece_terms - 1 - i;
-    const Batch term = from_lanes([&](Size lane) { return terms[piece[lane] * piece_terms]; });
+  std::uint64_t starts[width];
+  const Batch start = mul_add(rounded - rounder, double{piece_terms}, rounder);
+  (bits_of(start) & Bits(0xffffffff)).store_unaligned(starts);
+  Batch terms[piece_terms];
+  unrolled<piece_terms / 2>([&](Size i) {
+    from_pairs([&](Size lane) { return f.parameters + starts[lane] + 2 * i; }, terms[2 * i],
+               terms[2 * i + 1]);
+  });
+  Point point{terms[piece_terms - 1], {0.0, 0.0}};
+  unrolled<piece_terms - 1>([&](Size i) {
     point.slopes.second = mul_add(point.slopes.second, t, 2.0 * point.slopes.first);
     point.slopes.first = mul_add(point.slopes.first, t, point.value);
-    point.value = i == 0 ? term : mul_add(point.value, t, term);
+    point.value = mul_add(point.value, t, terms[piece_terms - 2 - i]);
   });
   return point;
 }

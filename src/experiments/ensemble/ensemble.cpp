@@ -9,6 +9,7 @@
 #include "base/parallel.hpp"
 #include "experiments/ensemble/experiment.hpp"
 #include "experiments/papers/protocols.hpp"
+#include "parts/readout/examples.hpp"
 
 namespace millpond {
 namespace {
@@ -84,10 +85,11 @@ void list_fields(Study& study, Fields& fields) {
 }
 
 void require_buildable(const Reservoir& reservoir, Index inputs) {
+  reservoir.require_room(Examples::squares * reservoir.read_units());
   try {
     const Network::Sizes sizes = reservoir.build(inputs)->sizes();
     const double features = real(sizes.features / sizes.groups);
-    require_memory(8 * features * features, "a readout on ", features, " features");
+    require_memory(Examples::squares * features * features, "a readout on ", features, " features");
   } catch (const NumericalFailure&) {  // NOLINT(bugprone-empty-catch): see the declaration
   }
 }

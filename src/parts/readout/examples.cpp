@@ -37,9 +37,9 @@ Examples::Examples(Shape shape, std::function<void(Sink&)> produce)
   require(shape.features > 0 && shape.outputs > 0, "a readout needs features and targets, got ",
           shape.features, " and ", shape.outputs, " columns");
   const double square = real(centring_.width()) * real(centring_.width());
-  require_memory(8 * square, "a readout on ", shape.features, " features");
+  require_memory(squares * square, "a readout on ", shape.features, " features");
   // The promise is 256 MB or 8 squares. Beside these rows stand three squares and some blocks.
-  const double room = std::max(256e6 / sizeof(double), 8 * square) * 0.97 - 3 * square -
+  const double room = std::max(256e6 / sizeof(double), squares * square) * 0.97 - 3 * square -
                       4 * real(block_rows * padded_width(centring_));
   const auto rows_in = [&](double numbers) {
     return static_cast<Index>(numbers / real(padded_width(centring_) * block_rows)) * block_rows;

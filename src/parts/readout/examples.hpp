@@ -25,6 +25,9 @@ struct Centring {
 /// the working memory, and otherwise produced again for each reading.
 class Examples {
  public:
+  /// The working memory of a large fit, in squares of the number of features.
+  static constexpr Index squares = 8;
+
   struct Shape {
     Index most_rows;
     Index features;

@@ -23,6 +23,7 @@ Pooler Pooler::prepare(const Reservoir& reservoir, const ClassifierOptions& opti
   require_sequences(sequences, channels);
   const Scaling scaling =
       options.standardise ? Scaling::of(column_moments(sequences)) : Scaling::identity(channels);
+  reservoir.require_room(std::ssize(sequences));
   const NetworkPtr network = reservoir.build(channels, [&] {
     std::vector<Matrix> scaled;
     for (const ConstView& rows : sequences)

@@ -76,6 +76,7 @@ void require_trainable(const ForecasterOptions& options, std::span<const ConstVi
 
 Loop prepare_loop(const Reservoir& reservoir, const ForecasterOptions& options,
                   std::span<const ConstView> series) {
+  reservoir.require_room(Examples::squares * reservoir.read_units());
   Loop loop;
   loop.roles = Roles(options, series.front().cols);
   loop.transform =

@@ -4,6 +4,7 @@
 #include "base/parallel.hpp"
 #include "parts/extra_features.hpp"
 #include "parts/pacing.hpp"
+#include "parts/readout/examples.hpp"
 
 namespace millpond::regression {
 
@@ -45,6 +46,7 @@ Encoder Encoder::prepare(const Reservoir& reservoir, const RegressorOptions& opt
     }
     return sequences;
   };
+  reservoir.require_room(Examples::squares * reservoir.read_units());
   encoder.network = with_extra_features(reservoir.build(given + fed_back, training),
                                         options.include_squares, options.include_inputs);
   return encoder;

@@ -73,6 +73,7 @@ Matrix joined(const Value& pieces) {
 bool can_stream(const Reservoir& reservoir, const RegressorOptions& options, Index inputs) {
   if (!options.ridge || !options.warmup || options.standardise || options.solver != Solver::stable)
     return false;
+  reservoir.require_room(Examples::squares * reservoir.read_units());
   bool adapts = false;
   reservoir.build(inputs, [&] {
     adapts = true;
