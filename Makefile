@@ -69,7 +69,7 @@ lint: build/installed build/group-test
 	$(CONFIGURE) -B build/lint-cpp -DMILLPOND_BUILD_TESTS=ON
 	$(CONFIGURE) -B build/lint-python -DMILLPOND_BUILD_PYTHON=ON -DPython_EXECUTABLE=$(BIN)/python
 	$(TIDY) -p build/lint-cpp
-	$(TIDY) -p build/lint-python 'python/bindings/CMakeFiles'
+	$(TIDY) -p build/lint-python _core.dir
 
 TIDY = run-clang-tidy-22 -quiet -j $(JOBS) -config-file .clang-tidy \
   -removed-arg=-fschedule-insns -removed-arg=-fsched-pressure -extra-arg=-Wno-error

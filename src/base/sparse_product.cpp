@@ -79,7 +79,7 @@ void SparseProduct::lay_out_sorted(const SparseMatrix& matrix) {
     }
     if (lane == slice_rows - 1) first_group += depths_[position / slice_rows];
   }
-  if (size <= std::numeric_limits<std::uint16_t>::max()) {
+  if (size <= Index{std::numeric_limits<std::uint16_t>::max()}) {
     narrow_columns_.assign(wide_columns_.begin(), wide_columns_.end());
     wide_columns_ = {};
   }

@@ -47,7 +47,7 @@ std::vector<Integers> strong_components(const SparseMatrix& matrix) {
       path.pop_back();
       if (!path.empty()) reaches[path.back()] = std::min(reaches[path.back()], reaches[unit]);
       if (reaches[unit] != found_at[unit]) continue;
-      const auto first = std::find(open.rbegin(), open.rend(), unit).base() - 1;
+      const auto first = std::ranges::find(open.rbegin(), open.rend(), unit).base() - 1;
       for (const std::int32_t member : components.emplace_back(first, open.end())) {
         found_at[member] = placed;
       }

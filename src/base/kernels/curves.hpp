@@ -163,8 +163,8 @@ MILLPOND_INLINE Point evaluate<Shape::sin>(const Curve&, Batch x) {
 
 /// (a1 x + a2 x² + a3 x³) / (1 + b2 x² + b4 x⁴)
 template <>
-MILLPOND_INLINE Point evaluate<Shape::rational>(const Curve& f, Batch unclamped) {
-  const Batch x = clamp(unclamped, -1e60, 1e60);
+MILLPOND_INLINE Point evaluate<Shape::rational>(const Curve& f, Batch x) {
+  x = clamp(x, -1e60, 1e60);
   const Batch a1 = f.parameters[0], a2 = f.parameters[1], a3 = f.parameters[2];
   const Batch b2 = f.parameters[3], b4 = f.parameters[4];
   const Batch x2 = x * x;

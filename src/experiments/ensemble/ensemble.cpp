@@ -148,7 +148,7 @@ Value Ensemble::point(Index index) const {
 
 Value Ensemble::settings_at(Index index) const {
   const Value axes = point(index);
-  const Value settings =
+  Value settings =
       protocol_settings(study_.protocol).with(study_.settings).with(axes.without("case"));
   const Value* named_case = axes.find("case");
   if (named_case == nullptr) return settings;

@@ -22,8 +22,7 @@ bool mean_drifts(std::span<const double> values) {
 
 }  // namespace
 
-SeriesProfile::SeriesProfile(std::span<const ConstView> series, const Forecaster& model)
-    : least_value(infinity) {
+SeriesProfile::SeriesProfile(std::span<const ConstView> series, const Forecaster& model) {
   const ForecasterOptions& given = model.options();
   const forecasting::Roles roles(given, series.front().cols);
   inputs = roles.inputs();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include <span>
 
 #include "millpond/tasks/forecaster.hpp"
@@ -15,7 +17,7 @@ struct SeriesProfile {
   double period = 1;
   /// Whether its mean wanders or grows, beyond what its scatter would explain.
   bool drifts = false;
-  double least_value;
+  double least_value = std::numeric_limits<double>::infinity();
 
   // From the better of a few plain ESNs.
   double valid_steps = 0;

@@ -37,7 +37,7 @@ SparseMatrix shared_offsets(Index units, double degree, Random& random) {
   // With few groups the graph could fall apart, and small products are quick in any layout.
   const Index group = units < 4 * kernels::slice_rows ? 1 : kernels::slice_rows;
   const auto connections_before = [&](Index groups) {
-    return static_cast<Index>(std::min(degree, real(units)) * real(groups) + 0.5);
+    return Index{std::lround(std::min(degree, real(units)) * real(groups))};
   };
   std::vector<Index> offsets(units);
   std::iota(offsets.begin(), offsets.end(), 0);

@@ -9,7 +9,7 @@ namespace millpond::forecasting {
 struct Roles {
   Roles() = default;
   /// Throws unless the loop has something to read and something to predict.
-  Roles(const ForecasterOptions& options, Index columns);
+  Roles(const ForecasterOptions& options, Index column_count);
 
   Index inputs() const { return std::ssize(fed_back) + std::ssize(drivers); }
 
