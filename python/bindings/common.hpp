@@ -76,6 +76,7 @@ void bind_sweep(nb::module_& module);
 void bind_backtest(nb::module_& module);
 void bind_tune(nb::module_& module);
 void bind_sorn(nb::module_& module);
+void bind_cells(nb::module_& module);
 
 }  // namespace millpond::python
 

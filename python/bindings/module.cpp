@@ -62,4 +62,5 @@ NB_MODULE(_core, module) {  // NOLINT: the macro is nanobind's
   bind_backtest(module);
   bind_tune(module);
   bind_sorn(module);
+  bind_cells(module);
 }

@@ -1,25 +1,51 @@
 """From a file's bytes to rows of text cells."""
 
 import csv
-import dataclasses
 import io
 import re
 import shlex
 import zipfile
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
 
 from .problems import TableError
 
 _DELIMITER_NAMES = {";": "semicolons", "\t": "tabs", "|": "bars", ",": "commas", " ": "spaces"}
 COMMENT_MARKS = ("#", "%", "//")
+Rows = NDArray[np.intp]
 
 
-@dataclasses.dataclass
 class Cells:
-    """Row i of `rows` is line i + 1 of the file, unless a quoted cell spans lines."""
+    """Row i is line i + 1 of the file, unless a quoted cell spans lines.
 
-    rows: list[list[str]]
-    form: str
-    delimiter: str | None = None
+    The cells lie in one array, since a million small lists would keep the garbage collector busy.
+    """
+
+    def __init__(self, rows: Iterable[Iterable[str]], form: str, delimiter: str | None) -> None:
+        self.form, self.delimiter = form, delimiter
+        cells: list[str] = []
+        starts = [0]
+        for row in rows:
+            cells += row
+            starts.append(len(cells))
+        cells.append("")
+        self._cells = np.fromiter(cells, dtype=object, count=len(cells))
+        self._starts = np.array(starts)
+        self.widths = np.diff(self._starts)
+
+    def __getitem__(self, row: int) -> list[str]:
+        return list(self._cells[self._starts[row] : self._starts[row + 1]])
+
+    def column(self, place: int, rows: Rows) -> NDArray[np.object_]:
+        """With an empty cell where a row is too short."""
+        return self._cells[np.where(place < self.widths[rows], self._starts[rows] + place, -1)]
+
+
+def not_starting_with(marks: str, cells: list[str] | NDArray[np.object_]) -> Rows:
+    """The places of such cells. It quickly finds the few that need a closer look."""
+    return np.flatnonzero(~np.isin(np.array(cells, dtype="U1"), list(marks)))
 
 
 def decode(data: bytes) -> tuple[str, str]:
@@ -27,7 +53,7 @@ def decode(data: bytes) -> tuple[str, str]:
     from bs4.dammit import UnicodeDammit
 
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-    text = io.StringIO(decoded.unicode_markup, newline=None).read()
+    text = io.IncrementalNewlineDecoder(None, True).decode(decoded.unicode_markup or "", True)
     if "\0" in text:
         raise TableError("it is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark")
     return text, str(decoded.original_encoding).upper()
@@ -37,25 +63,23 @@ def text_cells(data: bytes, delimiter: str | None, decimal: str | None) -> Cells
     text, encoding = decode(data)
     lines = text.rstrip("\x1a").split("\n")
     delimiter = delimiter or _sniff(lines, [d for d in ";\t|," if d != decimal])
+    form = f"{encoding} text with {_DELIMITER_NAMES.get(delimiter, repr(delimiter))}"
     if delimiter == " ":
-        rows = [
-            shlex.split(line)
-            if line.count('"') in (2, 4, 6, 8) and "'" not in line
-            else line.split()
-            for line in lines
-        ]
-    else:
-        reader = csv.reader(
-            (line + "\n" for line in lines) if '"' in text else lines,
-            delimiter=delimiter,
-            skipinitialspace=True,
-        )
-        try:
-            rows = list(reader)
-        except csv.Error as error:
-            raise TableError(f"line {reader.line_num} is not valid CSV: {error}") from None
-    separators = _DELIMITER_NAMES.get(delimiter, repr(delimiter))
-    return Cells(rows, f"{encoding} text with {separators}", delimiter)
+        return Cells(map(_words if '"' in text else str.split, lines), form, delimiter)
+    reader = csv.reader(
+        (line + "\n" for line in lines) if '"' in text else lines,
+        delimiter=delimiter,
+        skipinitialspace=True,
+    )
+    try:
+        return Cells(reader, form, delimiter)
+    except csv.Error as error:
+        raise TableError(f"line {reader.line_num} is not valid CSV: {error}") from None
+
+
+def _words(line: str) -> list[str]:
+    is_quoted = line.count('"') in (2, 4, 6, 8) and "'" not in line
+    return shlex.split(line) if is_quoted else line.split()
 
 
 def _sniff(lines: list[str], delimiters: list[str]) -> str:
@@ -93,4 +117,4 @@ def workbook_cells(data: bytes, sheet: str | None) -> Cells:
     if sheet not in book.sheetnames:
         raise TableError(f"it has no sheet {sheet!r}; it has {book.sheetnames}")
     rows = [["" if value is None else str(value) for value in row] for row in book[sheet].values]
-    return Cells(rows, f"the sheet {sheet!r} of a workbook")
+    return Cells(rows, f"the sheet {sheet!r} of a workbook", None)

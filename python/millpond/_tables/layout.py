@@ -4,7 +4,9 @@ import collections
 import dataclasses
 import re
 
-from .cells import COMMENT_MARKS, Cells
+import numpy as np
+
+from .cells import COMMENT_MARKS, Cells, Rows, not_starting_with
 from .numbers import is_missing, looks_like_number
 from .problems import TableError
 from .times import looks_like_time
@@ -19,18 +21,21 @@ class Column:
     number: int
     """Its place in the file, counting from 1."""
     cells: list[str]
-    lines: list[int]
+    lines: Rows
     is_named: bool
 
     def place(self, row: int) -> str:
         return f"row {self.lines[row]}, column {self.name!r}"
 
 
-def find_columns(cells: Cells, missing: list[str], notes: list[str]) -> list[Column]:
+def find_columns(rows: Cells, missing: list[str], notes: list[str]) -> list[Column]:
     """The columns that hold anything. What was skipped is added to `notes`."""
-    rows = cells.rows
-    filled = [i for i, row in enumerate(rows) if _has_content(row, cells)]
-    content = [i for i in filled if not _is_comment(rows[i])]
+    every = np.arange(len(rows.widths))
+    firsts = rows.column(0, every)
+    doubtful = not_starting_with("0123456789-", firsts)
+    blank = [i for i in doubtful if not (firsts[i].strip() or _has_content(rows[i], rows))]
+    filled = np.delete(every, blank)
+    content = np.delete(every, blank + [i for i in doubtful if _is_comment(firsts[i])])
     sample = [rows[i] for i in content[len(content) // 3 :][:200]]
     if not sample:
         raise TableError("it has no rows of data")
@@ -46,23 +51,25 @@ def find_columns(cells: Cells, missing: list[str], notes: list[str]) -> list[Col
 
     start, header_at = shape.find_start(rows, content)
     if header_at is None:
-        header_at = _commented_header(rows, [i for i in filled if i < content[start]], width)
+        header_at = _commented_header(rows, filled[filled < content[start]], width)
     end = len(content)
     while end > start and shape.is_footer(rows[content[end - 1]]):
         end -= 1
     header = None if header_at is None else rows[header_at]
-    body = [i for i in content[start:end] if rows[i] != header or not shape.is_text(rows[i])]
-    if not body:
+    body = content[start:end]
+    if header and shape.is_text(header):
+        repeats = [i for i in body[firsts[body] == header[0]] if rows[i] == header]
+        body = body[~np.isin(body, repeats)]
+    if not body.size:
         raise TableError("it has no rows of data")
 
     if skipped := len(filled) - len(body) - (header is not None):
         notes.append(f"skipped {skipped} title, comment or note rows")
-    if empty := body[-1] - body[0] + 1 - sum(body[0] <= i <= body[-1] for i in filled):
+    if empty := body[-1] - body[0] + 1 - np.sum((body[0] <= filled) & (filled <= body[-1])):
         notes.append(f"skipped {empty} empty rows")
     if header is None:
         notes.append("found no header row")
-    names = _names(header, width, cells.delimiter)
-    return _columns(rows, body, names, cells.delimiter)
+    return _columns(rows, body, _names(header, width, rows.delimiter))
 
 
 def _has_content(row: list[str], cells: Cells) -> bool:
@@ -70,8 +77,8 @@ def _has_content(row: list[str], cells: Cells) -> bool:
     return bool("".join(row).strip()) or (row == [""] and cells.delimiter == " ")
 
 
-def _is_comment(row: list[str]) -> bool:
-    return row[0].startswith(COMMENT_MARKS) and not is_missing(row[0])
+def _is_comment(first_cell: str) -> bool:
+    return first_cell.startswith(COMMENT_MARKS) and not is_missing(first_cell)
 
 
 def _is_data(cell: str) -> bool:
@@ -111,7 +118,7 @@ class _Shape:
             or (len(row) != self.width and self._counts(row[:1]) == (0, 1))
         )
 
-    def find_start(self, rows: list[list[str]], content: list[int]) -> tuple[int, int | None]:
+    def find_start(self, rows: Cells, content: Rows) -> tuple[int, int | None]:
         """The place in `content` of the first row of data, and the row of the header."""
         run = 0
         for end, i in enumerate(content, start=1):  # noqa: B007
@@ -153,15 +160,19 @@ def _is_numbered_header(row: list[str]) -> bool:
     )
 
 
-def _commented_header(rows: list[list[str]], before: list[int], width: int) -> int | None:
+def _commented_header(rows: Cells, before: Rows, width: int) -> int | None:
     """NumPy and gnuplot put the names in the last comment."""
-    if before and _is_comment(row := rows[before[-1]]) and len(_uncommented(row)) == width:
-        return before[-1]
+    if (
+        before.size
+        and _is_comment((row := rows[before[-1]])[0])
+        and len(_uncommented(row)) == width
+    ):
+        return int(before[-1])
     return None
 
 
 def _uncommented(row: list[str]) -> list[str]:
-    first = row[0].lstrip("#%/ ") if _is_comment(row) else row[0]
+    first = row[0].lstrip("#%/ ") if _is_comment(row[0]) else row[0]
     return row[1:] if row[0] in COMMENT_MARKS else [first, *row[1:]]
 
 
@@ -188,21 +199,15 @@ def _names(header: list[str] | None, width: int, delimiter: str | None) -> list[
     return names + [""] * (width - len(names))
 
 
-def _columns(
-    rows: list[list[str]], body: list[int], names: list[str], delimiter: str | None
-) -> list[Column]:
+def _columns(rows: Cells, body: Rows, names: list[str]) -> list[Column]:
     width = len(names)
-    for i in body:
-        row = rows[i]
-        if len(row) == width:
-            continue
-        if "".join(row[width:]).strip() or (delimiter == " " and i != body[-1]):
-            raise TableError(f"row {i + 1} has {len(row)} cells where the others have {width}")
-        rows[i] = (row + [""] * width)[:width]
-    lines = [i + 1 for i in body]
+    for i in body[rows.widths[body] != width]:
+        if "".join(rows[i][width:]).strip() or (rows.delimiter == " " and i != body[-1]):
+            raise TableError(f"row {i + 1} has {len(rows[i])} cells where the others have {width}")
+    lines = body + 1
     columns: list[Column] = []
     for c, name in enumerate(names):
-        cells = [rows[i][c] for i in body]
+        cells = rows.column(c, body).tolist()
         if not name and not any(cells):
             continue
         label = name or f"column_{c + 1}"

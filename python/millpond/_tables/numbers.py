@@ -1,10 +1,12 @@
 """From text cells to numbers, exactly, whatever the marks for decimals and thousands."""
 
+import functools
 import re
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from .. import _core
 from .._convert import Array
 from .problems import TableError
 
@@ -87,20 +89,21 @@ def find_decimal_mark(columns: list["Column"], delimiter: str | None) -> str:
 
 def parse_numbers(column: "Column", decimal: str, missing: list[str]) -> Array | None:
     """The column's values, with NaN where one is missing. None for a column of words."""
-    values = _parse_plain(column.cells) if decimal == "." else None
-    if values is None:
-        form = _form(decimal)
-        parsed = [_parse_cell(cell, form, decimal, missing) for cell in column.cells]
-        unread = [row for row, value in enumerate(parsed) if value is None]
-        values = np.array(parsed, dtype=np.float64)
-        if unread and np.isnan(values).all():
+    values = plain_numbers(column.cells, decimal)
+    rest = np.flatnonzero(np.isnan(values)).tolist()
+    form = _form(decimal)
+    parse = functools.cache(lambda cell: _parse_cell(cell, form, decimal, missing))
+    parsed = [parse(column.cells[row]) for row in rest]
+    values[rest] = np.array(parsed, dtype=np.float64)
+    if None in parsed:
+        if np.isnan(values).all():
             return None
-        if unread:
-            cell = column.cells[unread[0]].strip()
-            raise TableError(
-                f"{column.place(unread[0])} holds the text {cell!r} among numbers; if it marks "
-                f"a missing value, give --missing {cell!r}"
-            )
+        row = rest[parsed.index(None)]
+        cell = column.cells[row].strip()
+        raise TableError(
+            f"{column.place(row)} holds the text {cell!r} among numbers; if it marks "
+            f"a missing value, give --missing {cell!r}"
+        )
     if np.isinf(values).any() and not any("inf" in text.lower() for text in missing):
         row = int(np.isinf(values).argmax())
         raise TableError(f"{column.place(row)} is infinite; to leave it out, give --missing inf")
@@ -113,11 +116,10 @@ def parse_numbers(column: "Column", decimal: str, missing: list[str]) -> Array |
     return values
 
 
-def _parse_plain(cells: list[str]) -> Array | None:
-    try:
-        return np.array(cells, dtype=np.float64)
-    except ValueError:
-        return None
+def plain_numbers(cells: list[str], decimal: str) -> Array:
+    """With NaN for whatever is not a bare number."""
+    values: Array = _core.plain_numbers(cells, decimal)[:, 0]
+    return values
 
 
 def _parse_cell(cell: str, form: re.Pattern[str], decimal: str, missing: list[str]) -> float | None:

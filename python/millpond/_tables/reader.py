@@ -151,7 +151,9 @@ def _array_frame(data: bytes, options: Options, notes: list[str]) -> Any:
     if options.time or options.wide:
         raise TableError("a NumPy array has no time column, so --time and --wide do not apply")
     notes.append("a NumPy array")
-    columns = [Column(f"column_{c + 1}", c + 1, [], [], False) for c in range(values.shape[1])]
+    columns = [
+        Column(f"column_{c + 1}", c + 1, [], np.arange(0), False) for c in range(values.shape[1])
+    ]
     chosen = [pick(columns, wanted) for wanted in options.columns] or columns
     frame = pd.DataFrame({column.name: values[:, column.number - 1] for column in chosen})
     return frame.mask(frame.isin(pd.to_numeric(options.missing, errors="coerce")))

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from .._convert import Array
+from .cells import not_starting_with
 from .layout import Column
-from .numbers import is_missing, parse_numbers
+from .numbers import is_missing, parse_numbers, plain_numbers
 from .problems import TableError
 from .times import MONTHS, looks_like_time, parse_times
 
@@ -62,11 +63,11 @@ def read_times(columns: list[Column], decimal: str, day_first: bool | None) -> A
     """The index that one time column gives, or the parts of a date from the year down."""
     first = columns[0]
     for column in columns:
-        for row, cell in enumerate(column.cells):
-            if not cell or (not cell[0].isdigit() and is_missing(cell)):
+        for row in not_starting_with("0123456789", column.cells):
+            if is_missing(column.cells[row]):
                 raise TableError(f"{column.place(row)} has no time")
     if _holds_dates(first):
-        cells = [" ".join(parts) for parts in zip(*(c.cells for c in columns), strict=True)]
+        cells = list(map(" ".join, zip(*(c.cells for c in columns), strict=True)))
         return parse_times(cells, day_first, first.place).rename(first.name)
     if len(columns) > 1:
         return _assembled(columns, decimal)
@@ -100,10 +101,10 @@ def _assembled(columns: list[Column], decimal: str) -> Any:
 
 def _numbers(column: Column, decimal: str) -> Array:
     """With NaN for whatever is not a number."""
-    cells = column.cells if decimal == "." else [cell.replace(",", ".") for cell in column.cells]
-    return np.asarray(
-        pd.to_numeric(np.array(cells, dtype=object), errors="coerce"), dtype=np.float64
-    )
+    values = plain_numbers(column.cells, decimal)
+    rest = np.flatnonzero(np.isnan(values)).tolist()
+    values[rest] = plain_numbers([column.cells[row].strip().lstrip("+") for row in rest], ".")
+    return values
 
 
 def _months(column: Column, decimal: str) -> Array:

@@ -36,7 +36,7 @@ def looks_like_time(cell: str) -> bool:
 def parse_times(cells: list[str], day_first: bool | None, place: Any) -> Any:
     """A DatetimeIndex. `place(row)` names a cell for messages."""
     texts = pd.Index(
-        [_normalised(cell) for cell in cells]
+        _normalised(cells)
         if not cells[0][:10].replace("-", "").isdigit() or " " in cells[0][:1]
         else cells
     )
@@ -66,14 +66,17 @@ def parse_times(cells: list[str], day_first: bool | None, place: Any) -> Any:
     return next(iter(readings.values()))
 
 
-def _normalised(cell: str) -> str:
+def _normalised(cells: list[str]) -> list[str]:
     """With quarters as their first month, and weeks as their Monday."""
-    text = " ".join(cell.split())
-    if quarter := re.fullmatch(
-        r"(?P<y>\d{4})[- ]?Q(?P<q>[1-4])", text, re.IGNORECASE
-    ) or re.fullmatch(r"Q(?P<q>[1-4])[- /]?(?P<y>\d{4})", text, re.IGNORECASE):
-        return f"{quarter['y']}-{3 * int(quarter['q']) - 2:02}-01"
-    return re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", re.sub(r"^(\d{4})-?(W\d\d)$", r"\1-\2-1", text))
+    text = "\n".join(map(" ".join, map(str.split, cells)))
+    if re.search("[QqWsnrt]", text):
+        for quarter in (r"(?P<y>\d{4})[- ]?Q(?P<q>[1-4])", r"Q(?P<q>[1-4])[- /]?(?P<y>\d{4})"):
+            text = re.sub(
+                f"(?im)^{quarter}$", lambda m: f"{m['y']}-{3 * int(m['q']) - 2:02}-01", text
+            )
+        text = re.sub(r"(?m)^(\d{4})-?(W\d\d)$", r"\1-\2-1", text)
+        text = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text)
+    return text.split("\n")
 
 
 def _formats(texts: Any, day_first: bool | None) -> list[str]:
@@ -96,7 +99,9 @@ def _formats(texts: Any, day_first: bool | None) -> list[str]:
     ]
     if day_first is not None:
         forms = [form for form in forms if not re.match("%m.%d" if day_first else "%d.%m", form)]
-    return [form for form in forms if not _parse(texts[:1], form).hasnans]
+    forms = [form for form in forms if not _parse(texts[:1], form).hasnans]
+    spread = texts[:: 1 + len(texts) // 500]
+    return [form for form in forms if not _parse(spread, form).hasnans] or forms
 
 
 def _parse(texts: Any, form: str) -> Any:

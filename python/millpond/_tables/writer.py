@@ -2,7 +2,10 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
+
+from .. import _core
 
 
 def as_text_cell(name: object) -> str:
@@ -25,4 +28,7 @@ def to_csv(frame: Any) -> bytes:
         frame = frame.rename_axis(as_text_cell(frame.index.name))
     if isinstance(frame.index, pd.DatetimeIndex) and not frame.index.is_normalized:
         frame = frame.set_axis(frame.index.map(pd.Timestamp.isoformat))
-    return str(frame.to_csv(index=has_time, lineterminator="\n")).encode()
+    is_matrix = not has_time and (frame.dtypes == np.float64).all()
+    text = (frame.iloc[:0] if is_matrix else frame).to_csv(index=has_time, lineterminator="\n")
+    numbers = _core.csv_lines(np.ascontiguousarray(frame)) if is_matrix else b""
+    return bytes(text.encode() + numbers)
