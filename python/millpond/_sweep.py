@@ -141,6 +141,9 @@ def _read_toml(path: Path) -> dict[str, Any]:
     from ._tables.cells import decode
 
     try:
-        return tomllib.loads(decode(_core.read_file(path))[0])
+        study = tomllib.loads(decode(_core.read_file(path))[0])
     except (ValueError, RecursionError) as error:
         raise ValueError(f"cannot read {path} as TOML: {error}") from None
+    if not study:
+        raise ValueError(f"{path} is empty")
+    return study

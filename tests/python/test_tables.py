@@ -4,6 +4,7 @@ import millpond as mp
 import numpy as np
 import pandas as pd
 import pytest
+from millpond._tables.writer import to_csv
 
 DAYS = pd.date_range("2024-02-10", periods=40, name="date")
 CLEAN = pd.DataFrame(np.random.default_rng(0).normal(500, 300, (40, 2)), DAYS, ["café", "b"])
@@ -35,6 +36,10 @@ FORMS = {
     "CRLF": TEXT.replace("\n", "\r\n"),
     "CR": TEXT.replace("\n", "\r"),
     "title and notes": f"Sales report, 2024\n\n# from the till\n{TEXT},,\nSource: the shop\n",
+    "units": TEXT.replace("\n", "\n,EUR,$\n", 1),
+    "dashes for units": TEXT.replace("\n", "\n,-,-\n", 1),
+    "decomposed accents": TEXT.replace("é", "e\u0301"),
+    "spreadsheet days": CLEAN.set_axis(pd.RangeIndex(45332, 45372, name="date")).to_csv(),
     "index column": CLEAN.reset_index().to_csv(),
     "newest first": CLEAN[::-1].to_csv(),
     "workbook": workbook(),
@@ -59,12 +64,21 @@ def test_a_file_with_no_header_loses_no_row(read):
     assert np.array_equal(read(CLEAN["b"].to_csv(header=False, index=False)), CLEAN[["b"]])
 
 
+def test_numbers_are_written_as_python_writes_them():
+    random = np.random.default_rng(0)
+    values = random.normal(size=(500, 2)) * 10.0 ** random.integers(-30, 30, (500, 2))
+    values[:3] = [[0, -0.0], [1e5, np.nan], [1e16, 1e-4]]
+    frame = pd.DataFrame(values, columns=["a", "b"])
+    assert to_csv(frame).decode() == frame.to_csv(index=False)
+
+
 def rows(header, cells):
     return "\n".join([header, *cells])
 
 
 WAVE = [f"{np.sin(t):.3f}" for t in range(48)]
 AMBIGUOUS = {
+    "--missing '#DIV/0!'": (rows("v", [*WAVE[:9], "#DIV/0!", *WAVE[9:]]), {"missing": "#DIV/0!"}),
     "--day-first": (
         rows("date,v", [f"01/02/{2000 + t},{v}" for t, v in enumerate(WAVE)]),
         {"day_first": True},

@@ -1,4 +1,5 @@
 import collections
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -60,7 +61,8 @@ def sequence(
         raise ValueError("give a FILE to learn, or --model")
     if prompt:
         more = learner.continue_prompt(prompt, length, temperature, seed)
-        print(printable((" " if learner.words else "").join([prompt, *map(str, more)])))
+        text = printable((" " if learner.words else "").join([prompt, *map(str, more)]))
+        sys.stdout.buffer.write(f"{text}\n".encode())
     if save:
         learner.save(save)
 
@@ -69,7 +71,14 @@ def _read(file: str) -> str:
     from .._tables.cells import decode
     from .._tables.reader import read_bytes
 
-    return decode(read_bytes(file)[0])[0].strip("\n")
+    data, source = read_bytes(file)
+    try:
+        text = decode(data)[0].strip("\n")
+    except ValueError as error:
+        raise ValueError(f"cannot read {source}: {error}") from None
+    if not text:
+        raise ValueError(f"{source} is empty")
+    return text
 
 
 def _compare(learner: Any, tokens: list[Any], unit: str) -> None:

@@ -53,9 +53,9 @@ def regress(
     """
     import pandas as pd
 
-    from .. import _core
     from .._loading import load_kind
     from .._regressor import Regressor
+    from .._tables.reader import place_of
     from .._tables.sequences import read_sequences
 
     def read(path: str) -> dict[str, Any]:
@@ -70,18 +70,16 @@ def regress(
         fitted = load_kind(model, Regressor)
         targets = fitted._notes.get("targets") or [fitted._notes.get("name")]
     elif targets:
-        for name in targets:
-            _core.find_name("column", name, list(next(iter(tables.values())).columns))
-        inputs, wanted = (
-            [t.drop(columns=targets) for t in tables.values()],
-            [t[targets] for t in tables.values()],
-        )
+        names = list(next(iter(tables.values())).columns)
+        targets = [names[place_of(name, names)] for name in targets]
+        inputs = _inputs_of(tables, targets, file)
+        wanted = [t[targets] for t in tables.values()]
         fitted = _train(Regressor(), inputs, {"targets": wanted}, tune, seed, settings)
     else:
         raise ValueError("name the columns to predict with --target, or give --model")
 
     tables = read(test) if test else tables
-    inputs = [t.drop(columns=targets, errors="ignore") for t in tables.values()]
+    inputs = _inputs_of(tables, targets, test or file)
     predicted = fitted.predict(inputs)
     if all(name in t for name in targets for t in tables.values()):
         seen = "" if test or model else ", which it was trained on"
@@ -129,7 +127,7 @@ def classify(
         found = read_sequences(path, id=id_column, label=label, **table.given())
         lengths = [len(sequence) for sequence in found.sequences]
         report(
-            f"Read {len(lengths)} sequences of {min(lengths)} to {max(lengths)} steps, "
+            f"Read {len(lengths)} sequences of up to {max(lengths)} steps, "
             f"with the channels {list(found.sequences[0].columns)}."
         )
         return found
@@ -158,6 +156,17 @@ def classify(
     write_table(
         pd.DataFrame({"id": data.ids, "label": labels, "probability": chances.max(axis=1)}), output
     )
+
+
+def _inputs_of(tables: dict[str, Any], targets: list[Any], path: str) -> list[Any]:
+    inputs = [table.drop(columns=targets, errors="ignore") for table in tables.values()]
+    for rows in inputs:
+        for row, column in zip(*rows.isna().to_numpy().nonzero(), strict=True):
+            where = f"at {rows.index[row]}" if rows.index.name else f"in row {row + 1} of its data"
+            raise ValueError(
+                f"{path} has no value of {rows.columns[column]!r} {where}; inputs may have no gaps"
+            )
+    return inputs
 
 
 def _train(

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import shlex
+import unicodedata
 import zipfile
 from collections.abc import Iterable
 
@@ -49,14 +50,14 @@ def not_starting_with(marks: str, cells: list[str] | NDArray[np.object_]) -> Row
 
 
 def decode(data: bytes) -> tuple[str, str]:
-    """The text, with newlines as its line ends, and the name of its encoding."""
+    """The text, with newlines as line ends and composed accents, and the name of its encoding."""
     from bs4.dammit import UnicodeDammit
 
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
     text = io.IncrementalNewlineDecoder(None, True).decode(decoded.unicode_markup or "", True)
     if "\0" in text:
         raise TableError("it is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark")
-    return text, str(decoded.original_encoding).upper()
+    return unicodedata.normalize("NFC", text), str(decoded.original_encoding).upper()
 
 
 def text_cells(data: bytes, delimiter: str | None, decimal: str | None) -> Cells:

@@ -12,7 +12,8 @@ from .problems import TableError
 from .times import looks_like_time
 
 _SUMMARY_ROW = re.compile(r"(grand )?(total|sum|mean|average)s?\b", re.IGNORECASE)
-_UNIT_CELL = re.compile(r"|-|[\[(].*[\])]")
+_FAILED_FORMULAS = {"#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
+_UNIT_CELL = re.compile(r"\W*|[\[(].*[\])]|°.|\w{1,3}/\w{1,2}")
 
 
 @dataclasses.dataclass
@@ -53,6 +54,8 @@ def find_columns(rows: Cells, missing: list[str], notes: list[str]) -> list[Colu
     if header_at is None:
         header_at = _commented_header(rows, filled[filled < content[start]], width)
     end = len(content)
+    while start < end - 1 and not re.search(r"\w", "".join(rows[content[start]])):
+        start += 1
     while end > start and shape.is_footer(rows[content[end - 1]]):
         end -= 1
     header = None if header_at is None else rows[header_at]
@@ -78,11 +81,12 @@ def _has_content(row: list[str], cells: Cells) -> bool:
 
 
 def _is_comment(first_cell: str) -> bool:
-    return first_cell.startswith(COMMENT_MARKS) and not is_missing(first_cell)
+    is_value = is_missing(first_cell) or first_cell in _FAILED_FORMULAS
+    return first_cell.startswith(COMMENT_MARKS) and not is_value
 
 
 def _is_data(cell: str) -> bool:
-    return looks_like_number(cell) or looks_like_time(cell)
+    return looks_like_number(cell) or looks_like_time(cell) or cell in _FAILED_FORMULAS
 
 
 def _holds_data(cells: list[str]) -> bool:
@@ -131,7 +135,7 @@ class _Shape:
         for place in reversed(range(start)):
             row = rows[content[place]]
             if self.is_text(row) or _is_numbered_header(row):
-                is_units = place > 0 and all(_UNIT_CELL.fullmatch(cell.strip()) for cell in row)
+                is_units = place > 0 and self._is_units(row, rows[content[place - 1]])
                 header = content[place - is_units]
                 return place + 1, header if self._could_be_header(rows[header]) else None
         return (
@@ -141,6 +145,12 @@ class _Shape:
             and self._counts(rows[content[0]][:1]) == (0, 1)
             else (0, None)
         )
+
+    def _is_units(self, row: list[str], above: list[str]) -> bool:
+        """Under a full row of names, one cell that can only be a unit settles it."""
+        marks = [_UNIT_CELL.fullmatch(cell.strip()) for cell in row]
+        has_names = self.is_text(above) and len({*map(str.strip, above)} - {""}) == self.width
+        return all(marks) or (has_names and any(marks))
 
     def _could_be_header(self, row: list[str]) -> bool:
         return (

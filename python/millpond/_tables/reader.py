@@ -127,20 +127,20 @@ def _texts(values: Any) -> list[str]:
     return [str(value) for value in ([values] if isinstance(values, str | int | float) else values)]
 
 
-def pick(columns: list[Column], wanted: str) -> Column:
-    """By name, else by name in any case, else by number."""
-    wanted = wanted.strip()
-    for matches in (
-        [c for c in columns if c.name == wanted],
-        [c for c in columns if c.name.lower() == wanted.lower()],
-        [c for c in columns if str(c.number) == wanted],
-    ):
-        if matches:
-            return matches[0]
+def place_of(wanted: str, names: list[str]) -> int:
+    """By name, else by name in any case."""
+    alike = [name for name in names if name.lower() == wanted.lower()]
     try:
-        return columns[_core.find_name("column", wanted, [column.name for column in columns])]  # type: ignore[no-any-return]
+        return int(_core.find_name("column", alike[0] if len(alike) == 1 else wanted, names))
     except ValueError as error:
         raise TableError(str(error)) from None
+
+
+def pick(columns: list[Column], wanted: str) -> Column:
+    """By name, else by number."""
+    wanted, names = wanted.strip(), [column.name for column in columns]
+    numbered = [c for c in columns if str(c.number) == wanted and wanted not in names]
+    return numbered[0] if numbered else columns[place_of(wanted, names)]
 
 
 def _array_frame(data: bytes, options: Options, notes: list[str]) -> Any:

@@ -74,6 +74,8 @@ def read_times(columns: list[Column], decimal: str, day_first: bool | None) -> A
     values = parse_numbers(first, decimal, [])
     if values is None:
         raise TableError(f"{first.place(0)} holds {first.cells[0]!r}, which is not a time")
+    if re.search(r"\bdat(e|um)", first.name, re.IGNORECASE) and _are_spreadsheet_days(values):
+        return pd.to_datetime(values, unit="D", origin="1899-12-30").round("s").rename(first.name)
     is_whole = np.all(values == np.rint(values)) and np.abs(values).max() < 2**53
     return pd.Index(values.astype(np.int64) if is_whole else values, name=first.name)
 
@@ -120,6 +122,11 @@ def _months(column: Column, decimal: str) -> Array:
 
 def _are_years(values: Array) -> bool:
     return bool(np.all((values >= 1000) & (values < 2500) & (values == np.rint(values))))
+
+
+def _are_spreadsheet_days(values: Array) -> bool:
+    """Dates from 1927 to 2064, as a spreadsheet saves them once they have lost their format."""
+    return bool(np.all((values > 10_000) & (values < 60_000)))
 
 
 def _holds_dates(column: Column) -> bool:
