@@ -78,7 +78,11 @@ def rows(header, cells):
 
 WAVE = [f"{np.sin(t):.3f}" for t in range(48)]
 AMBIGUOUS = {
-    "--missing '#DIV/0!'": (rows("v", [*WAVE[:9], "#DIV/0!", *WAVE[9:]]), {"missing": "#DIV/0!"}),
+    "--missing '#DIV/0!'": (
+        rows("v", [*WAVE[:9], "#DIV/0!", *WAVE[9:]]),
+        {"missing": "#DIV/0!"},
+        49,
+    ),
     "--day-first": (
         rows("date,v", [f"01/02/{2000 + t},{v}" for t, v in enumerate(WAVE)]),
         {"day_first": True},
