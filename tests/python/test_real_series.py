@@ -130,6 +130,14 @@ def test_a_backtest_matches_its_definitions_and_names_the_winner():
     assert "The autoregression baseline beats the model" in str(result)
 
 
+def test_intervals_stop_at_zero_only_if_the_series_does():
+    counts = np.random.default_rng(0).poisson(0.7, 120)
+    for series, sign in ((counts, 0), (counts - 0.01, -1)):
+        model = mp.Forecaster(mp.ESN(10), 1e3).fit(series)
+        calibrated = mp.backtest(model, series, 5).calibrate(model)
+        assert np.sign(calibrated.interval(model.forecast(5), 0.99)[0].min()) == sign
+
+
 def test_intervals_cover_about_their_level():
     inside = []
     for seed in range(12):

@@ -50,6 +50,7 @@ struct Backtest {
   /// The deviation of each output column, and the power that the model works in.
   Vector deviations;
   double power = 1;
+  bool is_never_negative = false;
 };
 
 /// Fits copies of `model`, which need not be fitted itself. Of several series, the last is

@@ -20,6 +20,8 @@ struct Calibration {
   Matrix scales;
   /// Entry k is the multiple of the scale that covers k / levels of the errors.
   Vector multiples;
+  /// If the series never was, an interval stops at zero unless the forecast itself crosses it.
+  bool is_never_negative = false;
 
   /// Past the steps of the backtest, errors are taken to go on growing as they did over its last
   /// half.

@@ -125,6 +125,8 @@ Backtest backtest(const Forecaster& model, std::span<const ConstView> series,
   result.period = options.period ? *options.period : find_period(outputs);
   result.deviations = Scaling::of(column_moments(outputs)).spread;
   result.power = model.options().power;
+  result.is_never_negative =
+      std::ranges::none_of(Matrix(outputs), [](double value) { return value < 0; });
   const Index origin_rows = rows - options.horizon / 2;
   const Index count = std::min(options.origins, origin_rows);
   for (Index i = 0; i < count; ++i) {

@@ -36,7 +36,7 @@ Calibration calibrate(const Backtest& backtest, bool chose_the_model) {
   using forecasting::apply_power;
   const Index horizon = std::ssize(backtest.methods.front().by_step);
   const Index columns = std::ssize(backtest.deviations);
-  Calibration calibration{backtest.power, Matrix(horizon, columns), {}};
+  Calibration calibration{backtest.power, Matrix(horizon, columns), {}, backtest.is_never_negative};
   for (const auto* tables : {&backtest.forecasts, &backtest.truths}) {
     for (const Matrix& rows : *tables) {
       if (std::ranges::any_of(rows, [&](double value) {

@@ -37,6 +37,8 @@ Interval Calibration::around(ConstView forecast, double level) const {
       const double centre = apply_power(power == 1 ? value : std::max(value, 0.0), power);
       const double width = multiple * scale_at(scales, t, c);
       interval.lower(t, c) = std::min(undo_power(centre - width, power), value);
+      if (is_never_negative && value >= 0)
+        interval.lower(t, c) = std::max(interval.lower(t, c), 0.0);
       interval.upper(t, c) = std::max(undo_power(centre + width, power), value);
     }
   }
@@ -44,12 +46,15 @@ Interval Calibration::around(ConstView forecast, double level) const {
 }
 
 Value Calibration::store() const {
-  return {{"power", power}, {"scales", scales}, {"multiples", multiples}};
+  return {{"power", power},
+          {"scales", scales},
+          {"multiples", multiples},
+          {"never_negative", is_never_negative}};
 }
 
 Calibration Calibration::restore(const Value& stored) {
   Calibration calibration{stored["power"].number(), stored["scales"].matrix(),
-                          stored["multiples"].numbers()};
+                          stored["multiples"].numbers(), stored["never_negative"].flag()};
   Range{0, 1}.check("power", calibration.power);
   require(calibration.scales.size() > 0 && all_finite(calibration.scales) &&
               all_finite(calibration.multiples) && std::ssize(calibration.multiples) == levels + 1,
