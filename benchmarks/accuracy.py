@@ -1,5 +1,6 @@
 """Accuracy on real series and the field's standard tasks. Arguments choose among the parts."""
 
+import os
 import runpy
 import sys
 from pathlib import Path
@@ -8,7 +9,7 @@ import millpond as mp
 import numpy as np
 
 ROOT = Path(__file__).parents[1]
-DATA = ROOT.parent / "shared" / "data"
+DATA = Path(os.environ.get("MILLPOND_DATA", "data"))
 # The file, how to read it, the horizon, and the error of the best classical method.
 REAL_SERIES = [
     ("sunspots_yearly.csv", {}, 11, 36.74),

@@ -1,6 +1,7 @@
 """How far tuned forecasts hold, in Lyapunov times. Arguments choose among the parts below."""
 
 import json
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import millpond as mp
 import numpy as np
 
-CHAOTIC = Path(__file__).parents[2] / "shared" / "data" / "chaotic"
+CHAOTIC = Path(os.environ.get("MILLPOND_DATA", "data")) / "chaotic"
 TRAINING, ORIGINS = 5000, range(5000, 8000, 300)
 
 
