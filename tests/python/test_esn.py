@@ -126,7 +126,7 @@ def test_rrelu_draws_a_slope_for_each_step_and_unit():
 def test_a_huge_reservoir_runs_but_its_readout_is_refused():
     esn = mp.ESN(130_000, spectral_radius=None, degree=2)
     assert esn.run(np.ones(3)).shape == (3, 130_000)
-    with pytest.raises(MemoryError, match="readout on 130000 features"):
+    with pytest.raises(MemoryError, match="on 130000 units needs"):
         mp.Forecaster(esn, ridge=1).fit(np.arange(50.0))
 
 
