@@ -83,21 +83,54 @@ void bind_cells(nb::module_& module);
 // NOLINTBEGIN(readability-identifier-naming, bugprone-exception-escape): nanobind sets the form
 namespace nanobind::detail {
 
+/// The memory of a contiguous array of doubles, with no conversions: it is the caller's own, which
+/// outlives the call.
+template <class Use>
+bool with_doubles(handle source, Use use) noexcept {
+  Py_buffer buffer;
+  if (PyObject_GetBuffer(source.ptr(), &buffer, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) != 0) {
+    PyErr_Clear();
+    return false;
+  }
+  const bool fits = std::string_view(buffer.format) == "d" && use(buffer);
+  PyBuffer_Release(&buffer);
+  return fits;
+}
+
 template <>
 struct type_caster<millpond::ConstView> {
   NB_TYPE_CASTER(millpond::ConstView, const_name("numpy.ndarray"))
 
-  // No conversions: the view is of the caller's own array, which outlives the call.
   bool from_python(handle source, uint8_t, cleanup_list*) noexcept {
-    Py_buffer buffer;
-    if (PyObject_GetBuffer(source.ptr(), &buffer, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) != 0) {
-      PyErr_Clear();
-      return false;
-    }
-    const bool fits = buffer.ndim == 2 && std::string_view(buffer.format) == "d";
-    if (fits) value = {static_cast<const double*>(buffer.buf), buffer.shape[0], buffer.shape[1]};
-    PyBuffer_Release(&buffer);
-    return fits;
+    return with_doubles(source, [&](const Py_buffer& buffer) {
+      if (buffer.ndim != 2) return false;
+      value = {static_cast<const double*>(buffer.buf), buffer.shape[0], buffer.shape[1]};
+      return true;
+    });
+  }
+};
+
+template <class Number>
+struct type_caster<std::span<Number>> {
+  NB_TYPE_CASTER(std::span<Number>, const_name("numpy.ndarray"))
+
+  bool from_python(handle source, uint8_t, cleanup_list*) noexcept {
+    return with_doubles(source, [&](const Py_buffer& buffer) {
+      value = {static_cast<Number*>(buffer.buf), buffer.len / sizeof(double)};
+      return std::is_const_v<Number> || buffer.readonly == 0;
+    });
+  }
+
+  /// A copy. NumPy's own constructor is several times as quick as wrapping our memory.
+  static handle from_cpp(std::span<Number> numbers, rv_policy, cleanup_list*) {
+    static constinit PyObject* empty = nullptr;  // a guarded static could deadlock with the GIL
+    if (empty == nullptr) empty = getattr(module_::import_("numpy"), "empty").release().ptr();
+    object array = handle(empty)(numbers.size());
+    with_doubles(array, [&](const Py_buffer& buffer) {
+      std::ranges::copy(numbers, static_cast<double*>(buffer.buf));
+      return true;
+    });
+    return array.release();
   }
 };
 

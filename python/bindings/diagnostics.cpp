@@ -8,18 +8,8 @@ void bind_diagnostics(nb::module_& module) {
       "state_entropy", [](ConstView states) { return Matrix(as_row(state_entropy(states))); },
       Computing());
   module.def("effective_rank", &effective_rank, Computing());
-  module.def(
-      "memory_capacity",
-      [](ConstView states, ConstView inputs, Index delays) {
-        return memory_capacity(states, inputs.row(0), delays);
-      },
-      Computing());
-  module.def(
-      "processing_capacity",
-      [](ConstView states, ConstView inputs, Index delays, Index degree) {
-        return processing_capacity(states, inputs.row(0), delays, degree);
-      },
-      Computing());
+  module.def("memory_capacity", &memory_capacity, Computing());
+  module.def("processing_capacity", &processing_capacity, Computing());
   module.def(
       "conditional_lyapunov_spectrum",
       [](const Value& reservoir, ConstView inputs, Index count) {

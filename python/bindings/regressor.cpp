@@ -31,13 +31,7 @@ void bind_regressor(nb::module_& module) {
                                    read_options<OnlineOptions>(settings), feedback);
           },
           Computing())
-      .def(
-          "step",
-          [](OnlineRegressor& model, ConstView input, std::optional<ConstView> target) {
-            return Matrix(as_row(
-                model.step(input.row(0), target ? target->row(0) : std::span<const double>())));
-          },
-          nb::arg(), nb::arg().none())
+      .def("step", &OnlineRegressor::step)
       .def("run", &OnlineRegressor::run, nb::arg(), nb::arg().none(), Computing())
       .def("readout", &OnlineRegressor::readout);
 }

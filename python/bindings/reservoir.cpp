@@ -37,11 +37,10 @@ void bind_reservoir(nb::module_& module) {
           },
           Computing())
       .def("copy", [](const Stream& stream) { return stream; })
-      .def("step", [](Stream& stream,
-                      ConstView input) { return Matrix(as_row(stream.step(input.row(0)))); })
+      .def("step", &Stream::step)
       .def("run", &Stream::run, Computing())
-      .def("state", [](const Stream& stream) { return Matrix(as_row(stream.state())); })
-      .def("set_state", [](Stream& stream, ConstView state) { stream.set_state(state.row(0)); })
+      .def("state", [](const Stream& stream) { return std::span(stream.state()); })
+      .def("set_state", &Stream::set_state)
       .def("reset", &Stream::reset);
 }
 

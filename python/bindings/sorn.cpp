@@ -64,14 +64,12 @@ void bind_analysis(nb::module_& module) {
   });
   module.def(
       "avalanches",
-      [](ConstView activity, std::optional<double> threshold) -> Value {
-        const Avalanches found = avalanches(activity.row(0), threshold);
+      [](std::span<const double> activity, std::optional<double> threshold) -> Value {
+        const Avalanches found = avalanches(activity, threshold);
         return Value::List{found.threshold, found.sizes, found.durations};
       },
       nb::arg(), nb::arg().none());
-  module.def("power_law_exponent", [](ConstView values, Index low, Index high) {
-    return power_law_exponent(values.row(0), low, high);
-  });
+  module.def("power_law_exponent", &power_law_exponent);
 }
 
 void bind_tasks(nb::module_& module) {

@@ -45,9 +45,10 @@ def as_matrix(name: str, data: Any) -> Array:
 
 
 def as_row(name: str, data: Any) -> Array:
-    if type(data) is np.ndarray and data.dtype is _FLOAT and data.flags.aligned:  # for quick steps
-        return data.ravel()[None]
-    return as_floats(name, data).reshape(1, -1)
+    """Numbers of any shape, which the compiled module takes as one row."""
+    if type(data) is np.ndarray and data.dtype is _FLOAT and data.flags.carray:  # for quick steps
+        return data
+    return as_floats(name, data)
 
 
 def several(name: str, data: Any) -> list[Any] | None:

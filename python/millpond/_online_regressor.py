@@ -12,6 +12,8 @@ from ._readout import Readout
 from ._reservoir import Reservoir, require_reservoir
 from ._storage import Storable
 
+_NO_TARGET = np.empty(0)
+
 
 class OnlineRegressor(Storable):
     """A reservoir whose readout learns at every step. Saving keeps its place in the stream.
@@ -69,8 +71,8 @@ class OnlineRegressor(Storable):
         """The output for one more input row. Given a target with no NaN, it then learns from it."""
         with self._lock:
             output: Array = self._core.step(
-                as_row("input", input), None if target is None else as_row("target", target)
-            )[0]
+                as_row("input", input), _NO_TARGET if target is None else as_row("target", target)
+            )
         return output
 
     def run(self, inputs: ArrayLike | int, targets: ArrayLike | None = None) -> Array:

@@ -30,7 +30,7 @@ class Stream(Storable):
     def step(self, input: ArrayLike) -> Array:
         """The features after one more input row."""
         with self._lock:
-            features: Array = self._core.step(as_row("input", input))[0]
+            features: Array = self._core.step(as_row("input", input))
         return features
 
     def run(self, inputs: ArrayLike) -> Array:
@@ -42,7 +42,7 @@ class Stream(Storable):
     @property
     def state(self) -> Array:
         """A copy of the state. Assign to it to move the stream."""
-        state: Array = self._core.state()[0]
+        state: Array = self._core.state()
         return state
 
     @state.setter

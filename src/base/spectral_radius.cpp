@@ -84,12 +84,15 @@ class PowerArnoldi {
     for (double& value : start_) value = random.uniform(-1, 1);
   }
 
-  /// The radius, if it converges at this power. Each call filters the start vector further.
+  /// The radius, if it converges at this power. A failure leaves the start vector filtered further.
   std::optional<double> attempt(Index power) {
     constexpr Index dimension = 12;
-    constexpr double tolerance = 1e-10;
-    double log_growth = 0;
-    for (Index i = 0; i < dimension / 2; ++i) log_growth = raise(start_, power);
+    constexpr double tolerance = 1e-9;
+    if (!log_rate_) {
+      raise(start_, 2 * power);
+      log_rate_ = raise(start_, power) / real(power);
+    }
+    const double log_growth = *log_rate_ * real(power);
 
     // Row k of `projected` is column k of the Hessenberg matrix of (A / growth)^power.
     Matrix basis(dimension + 1, std::ssize(start_));
@@ -116,8 +119,20 @@ class PowerArnoldi {
     const Eigenpair top =
         dominant_eigenpair(Matrix(projected.slice_rows(0, size).slice_cols(0, size)));
     const double modulus = std::abs(top.value);
-    if (remainder * std::abs(top.row_vector.back()) > tolerance * modulus) return std::nullopt;
-    return std::exp((std::log(modulus) + log_growth) / real(power));
+    log_rate_ = (std::log(modulus) + log_growth) / real(power);
+    if (remainder * std::abs(top.row_vector.back()) <= tolerance * modulus)
+      return std::exp(*log_rate_);
+
+    // The basis spans the highest power of the start vector too. Restarting from the Ritz vector
+    // instead could lose the eigenvalue that is wanted.
+    Vector mix(dimension);
+    mix[0] = 1;
+    for (Index k = 1; k < size; ++k) {
+      add_rows(projected, Vector(mix), Vector(dimension), mix);
+      scale(1 / norm(mix), mix);
+    }
+    add_rows(basis.slice_rows(0, dimension), mix, Vector(start_.size()), start_);
+    return std::nullopt;
   }
 
  private:
@@ -144,6 +159,7 @@ class PowerArnoldi {
   SparseProduct product_;
   Matrix work_;
   Vector start_;
+  std::optional<double> log_rate_;  // of the growth in one product, which keeps the powers in range
 };
 
 double radius_of_block(SparseMatrix block) {
@@ -161,7 +177,7 @@ double radius_of_block(SparseMatrix block) {
   for (double& value : block.values) value /= largest;
   if (size > dense_up_to) {
     PowerArnoldi arnoldi(block);
-    const Index first_power = 8 * (1 + static_cast<Index>(std::sqrt(real(size)) / 6));
+    const Index first_power = 8 * (1 + static_cast<Index>(std::sqrt(real(size)) / 4));
     const Index last_power = first_power * (size > most_for_dense ? 256 : 32);
     for (Index power = first_power; power <= last_power; power *= 2) {
       if (const auto radius = arnoldi.attempt(power)) return *radius * largest;

@@ -158,3 +158,17 @@ def test_threads_share_a_model(lorenz):
     ends = range(300, 3000, 50)
     with ThreadPoolExecutor(4) as pool:
         assert np.array_equal(list(pool.map(forecast, ends)), [forecast(end) for end in ends])
+
+
+@pytest.mark.parametrize("rows", [900_000, 2_500_000], ids=["partly kept", "not kept"])
+def test_states_that_outgrow_the_buffer_give_the_same_fit(rows):
+    series = mp.systems.henon(rows)
+    esn = mp.ESN(40, input_scaling=1)
+    model = mp.Forecaster(esn, 1e-3, warmup=10, standardise=False).fit(series)
+    streamed = mp.Regressor(esn, 1e-3, warmup=10, standardise=False)
+    for inputs, targets in zip(
+        *(np.array_split(x, 9) for x in (series[:-1], series[1:])), strict=True
+    ):
+        streamed.partial_fit(inputs, targets)
+    expected = streamed.predict(series[-200:])[-1:]
+    np.testing.assert_allclose(model.forecast(1), expected, rtol=0, atol=1e-10)

@@ -24,22 +24,23 @@ MILLPOND_INLINE Batch polynomial(Batch x, const double (&coefficients)[Terms]) {
   return mul_add(odd, x, even);
 }
 
-/// e^x = top / bottom, from x = k ln 2 + r and the (6, 6) Padé approximant of e^r. The caller
-/// keeps x between `underflow`, where top is exactly 0, and 700.
+/// e^x = top / bottom, from x = k ln 2 + r and e^r = (even + odd) / (even − odd). The rounding of
+/// ln 2 moves x by less than half an ulp. The caller keeps x between `underflow`, where top is
+/// exactly 0, and 600. tools/exponential_coefficients.py makes the terms.
 struct Exponential {
   static constexpr double underflow = -709.1;
 
   MILLPOND_INLINE explicit Exponential(Batch x) {
     constexpr double exponent_bias = 1023;
-    constexpr double ln2_head = 0x1.62e42feep-1;  // short, so that k times it is exact
-    constexpr double ln2_tail = 0x1.a39ef35793c76p-33;
+    constexpr double a = 420.240432011882, b = 15130.09919329619, c = 30.012018689458998,
+                     d = 3362.1640629064445;
     const Batch biased = mul_add(x, 0x1.71547652b82fep0, rounder + exponent_bias);
     const Batch k = biased - (rounder + exponent_bias);
-    const Batch r = mul_add(k, -ln2_tail, mul_add(k, -ln2_head, x));
+    const Batch r = mul_add(k, -0x1.62e42fefa39efp-1, x);
     const Batch r2 = r * r;
     power = from_bits(bits_of(biased) << 52);
-    even = mul_add(mul_add(mul_add(r2, 1.0 / 665280, 1.0 / 792), r2, 5.0 / 44), r2, 1.0);
-    odd = r * mul_add(mul_add(r2, 1.0 / 15840, 1.0 / 66), r2, 0.5);
+    even = mul_add(mul_add(r2, c, d), r2, 2 * b);
+    odd = r * mul_add(r2 + a, r2, b);
   }
   MILLPOND_INLINE Batch top() const { return power * (even + odd); }
   MILLPOND_INLINE Batch bottom() const { return even - odd; }
@@ -60,9 +61,10 @@ MILLPOND_INLINE Batch sigmoid(Batch x) {
 }
 
 MILLPOND_INLINE Batch hyperbolic_tangent(Batch x) {
-  const Exponential e(2.0 * at_most(xsimd::abs(x), 20.0));
-  const Batch excess = e.excess();
-  return (excess / mul_add(e.bottom(), 2.0, excess)) | (x & Batch(-0.0));
+  const Batch size = xsimd::abs(x);
+  const Exponential e(at_most(size + size, 40.0));
+  const Batch rise = mul_add(e.power, 0.5, -0.5), sum = e.even + e.odd;
+  return (mul_add(rise, sum, e.odd) / mul_add(rise, sum, e.even)) | (x & Batch(-0.0));
 }
 
 /// ln(1 + a/b) for 0 ≤ a ≤ b, by the series of 2 artanh z.
@@ -136,7 +138,9 @@ struct Angle {
   Batch x, r, sign;
 
  private:
-  MILLPOND_INLINE bool is_large() const { return xsimd::any(xsimd::abs(x) > Batch(largest)); }
+  MILLPOND_INLINE bool is_large() const {
+    return __builtin_expect(xsimd::any(xsimd::abs(x) > Batch(largest)), 0);
+  }
 
   template <class Function>
   MILLPOND_INLINE Batch by_lane(Function f) const {

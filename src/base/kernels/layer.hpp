@@ -37,8 +37,8 @@ MILLPOND_INLINE void layer_slices(const Curve& f, const Layer& layer, Size slice
 template <Shape Kind>
 struct ApplyLayer {
   [[gnu::flatten]] static void run(const Curve& curve, const Layer& given) {
-    constexpr Size together = 6 * width / slice_rows;
-    const Curve f = curve;  // copies, which stores cannot alias
+    constexpr Size together = width == 8 ? 6 : width / 2;  // as many as the registers hold
+    const Curve f = curve;                                 // copies, which stores cannot alias
     const Layer layer = given;
     const Size slices = layer.size / slice_rows;
     Size slice = 0;

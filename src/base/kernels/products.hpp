@@ -60,6 +60,16 @@ MILLPOND_INLINE void add_some_columns(const double* matrix, Size rows, Size stri
 
 [[gnu::flatten]] inline void add_rows(const double* matrix, Size rows, Size cols, Size stride,
                                       const double* factors, const double* start, double* out) {
+  if (rows == 1) {
+    const Batch factor = factors[0];
+    Size j = 0;
+    for (; j + width <= cols; j += width)
+      store(mul_add(load(matrix + j), factor, load(start + j)), out + j);
+    if (j == cols) return;
+    return store_some(
+        mul_add(load_some(matrix + j, cols - j), factor, load_some(start + j, cols - j)), out + j,
+        cols - j);
+  }
   constexpr Size band = 16;  // few enough rows at once for the prefetcher to follow
   do {
     const Size count = rows < band ? rows : band;

@@ -26,7 +26,7 @@ class EsnNetwork final : public Network {
 
  private:
   /// Wide inputs are multiplied for several steps at once, which reads their weights only once.
-  Index steps_at_once() const { return input_columns_.rows() < 12 ? 0 : 16; }
+  Index steps_at_once() const { return input_columns_.rows() < 12 ? 0 : 32; }
 
   Index units_;
   SparseMatrix recurrent_;

@@ -44,8 +44,13 @@ Examples::Examples(Shape shape, std::function<void(Sink&)> produce)
   const auto rows_in = [&](double numbers) {
     return static_cast<Index>(numbers / real(padded_width(centring_) * block_rows)) * block_rows;
   };
-  all_fit_ = shape.most_rows <= rows_in(room);
-  capacity_ = all_fit_ ? shape.most_rows + 1 : std::max(rows_in(1e6), 4 * block_rows);
+  const Index block = std::max(rows_in(1e6), 4 * block_rows);
+  const Index keepable = rows_in(room) - block;
+  // Keeping a small share, or rows that cost little to produce, would only take memory.
+  const bool keeps_some = shape.products > 0 && 3 * keepable > shape.most_rows;
+  passing_rows_ =
+      shape.most_rows <= rows_in(room) ? 0 : shape.most_rows - (keeps_some ? keepable : 0);
+  block_capacity_ = passing_rows_ > 0 ? block : 0;
 }
 
 Examples::Examples(const Centring& centring, Index most_rows, std::function<void(Sink&)> produce)
@@ -54,10 +59,13 @@ Examples::Examples(const Centring& centring, Index most_rows, std::function<void
   centring_ = centring;
 }
 
-View Examples::buffer() { return storage_.view().slice_cols(0, centring_.width()); }
+View Examples::stored(Index first, Index count) {
+  return storage_.slice_rows(first, count).slice_cols(0, centring_.width());
+}
 
 double Examples::cost_of_reading() const {
-  return all_fit_ ? 50 : 90 + 6 * real(shape_.products) / real(shape_.features);
+  return std::lerp(50.0, 90 + 6 * real(shape_.products) / real(shape_.features),
+                   real(passing_rows_) / real(std::max<Index>(shape_.most_rows, 1)));
 }
 
 void Examples::scan(const std::function<void(ConstView)>& visit, Blocks blocks) {
@@ -66,15 +74,22 @@ void Examples::scan(const std::function<void(ConstView)>& visit, Blocks blocks) 
 }
 
 void Examples::scan_if_any(const std::function<void(ConstView)>& visit, Blocks blocks) {
-  if (kept_) return visit(buffer().slice_rows(0, rows_));
-  if (storage_.size() == 0) storage_ = Matrix::uninitialised(capacity_, padded_width(centring_));
-  const bool is_small = blocks == Blocks::small && !all_fit_ && !centring_.origin.empty();
-  Sink sink(*this, visit, buffer().slice_rows(0, is_small ? cached_rows(centring_) : capacity_));
-  produce_(sink);
-  sink.seal_block();
-  rows_ = sink.flushed_ + sink.filled_;
-  kept_ = all_fit_;
-  sink.flush();
+  if (storage_.size() == 0) {
+    storage_ = Matrix::uninitialised(block_capacity_ + shape_.most_rows - passing_rows_ + 1,
+                                     padded_width(centring_));
+  }
+  if (!kept_ || passing_rows_ > 0) {
+    const bool is_small = blocks == Blocks::small && !centring_.origin.empty();
+    Sink sink(
+        *this, visit,
+        stored(0, is_small ? std::min(cached_rows(centring_), block_capacity_) : block_capacity_));
+    produce_(sink);
+    sink.seal_block();
+    if (!kept_) rows_ = sink.flushed_ + sink.filled_;
+    if (sink.flushed_ < passing_rows_) sink.flush();
+    kept_ = true;
+  }
+  if (rows_ > passing_rows_) visit(stored(block_capacity_, rows_ - passing_rows_));
 }
 
 void Examples::release() {
@@ -82,10 +97,18 @@ void Examples::release() {
   kept_ = false;
 }
 
+void Examples::Sink::choose_buffer() {
+  const Index passing = owner_.passing_rows_ - flushed_;
+  const Index first_kept = owner_.block_capacity_;
+  buffer_ = passing > 0
+                ? block_.slice_rows(0, std::min(block_.rows, passing))
+                : owner_.stored(first_kept, owner_.kept_ ? 0 : owner_.storage_.rows() - first_kept);
+}
+
 void Examples::Sink::append(Index count, const Fill& fill) {
   const Centring& centring = owner_.centring_;
-  const View buffer = buffer_;
-  for (Index first = 0; first < count;) {
+  const View& buffer = buffer_;
+  for (Index first = 0; first < count && buffer.rows > 0;) {
     checkpoint();
     // The first block sets the origin.
     const Index end = std::min(
@@ -129,6 +152,7 @@ void Examples::Sink::flush() {
   if (filled_ > 0) visit_(buffer_.slice_rows(0, filled_));
   flushed_ += filled_;
   sealed_ = filled_ = 0;
+  choose_buffer();
 }
 
 void require_finite_sums(std::span<const double> sums) {

@@ -21,8 +21,8 @@ struct Centring {
   Readout readout(ConstView solution, double ridge) const;
 };
 
-/// The rows of a regression, which a solver may read several times. They are kept if they fit in
-/// the working memory, and otherwise produced again for each reading.
+/// The rows of a regression, which a solver may read several times. As many of the last as fit in
+/// the working memory are kept, and the rest are produced again for each reading.
 class Examples {
  public:
   /// The working memory of a large fit, in squares of the number of features.
@@ -47,19 +47,24 @@ class Examples {
    private:
     friend Examples;
     Sink(Examples& owner, const std::function<void(ConstView)>& visit, View buffer)
-        : owner_(owner), visit_(visit), buffer_(buffer) {}
+        : owner_(owner), visit_(visit), block_(buffer) {
+      choose_buffer();
+    }
+    void choose_buffer();
     void seal_block();
     void flush();
 
     Examples& owner_;
     const std::function<void(ConstView)>& visit_;
-    View buffer_;
+    View block_;
+    View buffer_;  // the block or the kept rows; empty once the rest are known
     Index sealed_ = 0;
     Index filled_ = 0;
     Index flushed_ = 0;
   };
 
-  /// `produce` must append the same examples each time that it is called.
+  /// `produce` must append the same examples each time that it is called. After the first, the sink
+  /// may stop asking for them part of the way through.
   Examples(Shape shape, std::function<void(Sink&)> produce);
 
   /// With the origin already chosen.
@@ -82,14 +87,14 @@ class Examples {
   Index rows() const { return rows_; }
 
  private:
-  View buffer();
+  View stored(Index first, Index count);
 
   Shape shape_;
   Centring centring_;
   std::function<void(Sink&)> produce_;
-  Index capacity_;
-  bool all_fit_;
-  Matrix storage_;
+  Index passing_rows_;  // the first so many are never kept
+  Index block_capacity_;
+  Matrix storage_;  // a block for those, and then the rest
   Index rows_ = 0;
   bool kept_ = false;
 };

@@ -73,12 +73,13 @@ std::optional<Readout> solve_by_refinement(Examples& examples, double ridge) {
   // An eigenvalue no larger than the rounding in the Gram matrix may really be zero.
   const double smallest = smallest_singular_value(lower, lengths);
   const Index terms = std::max({unknowns, examples.rows() / kernels::gram_depth, Index{256}});
-  if (!(smallest * smallest > 4 * epsilon * std::sqrt(real(terms)))) return std::nullopt;
+  const double rounding = 4 * epsilon * std::sqrt(real(terms)) / (smallest * smallest);
+  if (!(rounding < 1)) return std::nullopt;
 
   Matrix solution = sides_of(gram, centring);
   solve_factored(lower, solution);
   Matrix move(solution.rows(), unknowns);
-  double last_excess = 0;
+  double first_excess = 0;
   for (int pass = 0; pass < most_passes; ++pass) {
     Matrix residuals = residual_sums(examples, solution, ridge);
     const View step = residuals.view().slice_cols(0, unknowns);
@@ -101,10 +102,14 @@ std::optional<Readout> solve_by_refinement(Examples& examples, double ridge) {
       add_scaled(std::pow(1 - sketch.distortion, 2), step.row(o), move.row(o));
     add_scaled(1, move, solution);
     if (!all_finite(solution)) break;
-    const double rate = pass == 0 ? 1 : excess / last_excess;
+    // Until it can be measured, the rounding bounds how much of its error a plain step leaves.
+    // Heavy-ball steps gain unevenly, so the rate is a mean over all the passes.
+    if (pass == 0) first_excess = excess;
+    const double rate = pass > 0           ? std::pow(excess / first_excess, 1.0 / pass)
+                        : sketch.fold == 1 ? rounding
+                                           : 1;
     if (excess * std::min(1.0, 4 * rate) <= 1) return centring.readout(solution, ridge);
     if (pass > 0 && rate > (sketch.fold == 1 ? 0.5 : 0.7)) break;
-    last_excess = excess;
   }
   return std::nullopt;
 }

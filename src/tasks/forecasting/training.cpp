@@ -99,8 +99,11 @@ Training::Training(const Loop& loop, const ForecasterOptions& options,
                 [this](Examples::Sink& sink) { produce(sink); }) {}
 
 void Training::produce(Examples::Sink& sink) {
+  // Only the first production is sure to reach the end.
+  std::optional<Runner> spare;
+  std::optional<Runner>& place = last_runner_ ? spare : last_runner_;
   for (Index i = 0; const ConstView& rows : series_) {
-    Runner& runner = last_runner_.emplace(loop_, rows);
+    Runner& runner = place.emplace(loop_, rows);
     runner.add_noise(options_.noise, Random(options_.seed, Purpose::training_noise, i++));
     const Index warmup = warmup_for(options_, rows.rows);
     runner.observe(rows.slice_rows(1, warmup), nullptr);
