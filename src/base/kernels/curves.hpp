@@ -219,13 +219,15 @@ struct Evaluate {
         return choose(v == inside, result, choose(xsimd::isnan(v), v, 0.0));
       };
     };
-    if (quantity != Quantity::curvature) {
+    constexpr bool is_straight =
+        Kind == Shape::identity || Kind == Shape::hard_sigmoid || Kind == Shape::leaky_relu;
+    if (quantity != Quantity::curvature || is_straight) {
       return transform<1>(x, count, y, of_slopes([&](Slopes slopes) {
                             return quantity == Quantity::first_derivative ? slopes.first
                                                                           : slopes.second;
                           }));
     }
-    transform<width == 8 ? 4 : 2>(x, count, y, of_slopes([](Slopes slopes) {
+    transform<width == 2 ? 2 : 4>(x, count, y, of_slopes([](Slopes slopes) {
                                     const Batch stretch = mul_add(slopes.first, slopes.first, 1.0);
                                     return xsimd::abs(slopes.second) /
                                            (stretch * xsimd::sqrt(stretch));

@@ -8,7 +8,7 @@ namespace millpond::kernels::MILLPOND_SET {
 /// latency. Lanes past the end start at zero amplitude, and so add nothing.
 [[gnu::flatten]] inline void harmonic_powers(const double* angles, Size count, Size harmonics,
                                              double* scratch, double* powers) {
-  constexpr Size group = 4;
+  constexpr Size group = width == 8 ? 4 : 3;  // as many as the registers hold
   for (Size k = 0; k < 2 * harmonics; ++k) store(0.0, scratch + k * width);
   for (Size first = 0; first < count; first += group * width) {
     Batch factor[group], before[group][2], now[group][2];
@@ -22,10 +22,13 @@ namespace millpond::kernels::MILLPOND_SET {
       before[g][1] = 0.0;
       factor[g] = 2.0 * now[g][0];
     });
+#pragma GCC unroll 2
     for (Size k = 0; k < harmonics; ++k) {
       unrolled<2>([&](Size part) {
         double* sums = scratch + (2 * k + part) * width;
-        store(load(sums) + ((now[0][part] + now[1][part]) + (now[2][part] + now[3][part])), sums);
+        Batch total = load(sums);
+        unrolled<group>([&](Size g) { total += now[g][part]; });
+        store(total, sums);
         unrolled<group>([&](Size g) {
           const Batch next = mul_add(factor[g], now[g][part], -before[g][part]);
           before[g][part] = now[g][part];

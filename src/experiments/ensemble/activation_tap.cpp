@@ -1,10 +1,12 @@
 #include "experiments/ensemble/activation_tap.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/checks.hpp"
 #include "base/vector_ops.hpp"
 #include "parts/esn/network.hpp"
+#include "parts/pacing.hpp"
 
 namespace millpond {
 namespace {
@@ -16,39 +18,56 @@ class TappedNetwork final : public Network {
   TappedNetwork(std::shared_ptr<const EsnNetwork> inner, ActivationInputs& record)
       : inner_(std::move(inner)),
         record_(record),
-        ones_(inner_->sizes().features, 1.0),
-        curvatures_(ones_) {}
+        sums_(steps_at_once, SparseProduct::padded_size(inner_->sizes().features)),
+        ones_(inner_->sizes().features, 1.0) {}
 
-  Sizes sizes() const override { return inner_->sizes(); }
+  /// The state also counts the steps, since a solver may start on the series more than once.
+  Sizes sizes() const override {
+    Sizes sizes = inner_->sizes();
+    ++sizes.state;
+    return sizes;
+  }
   Value store() const override { return inner_->store(); }
 
   void advance(ConstView inputs, std::span<double> state, std::span<double> scratch,
                View features) const override {
-    for (Index t = 0; t < inputs.rows; ++t) {
-      inner_->advance(inputs.slice_rows(t, 1), state, scratch, features.slice_rows(t, 1));
-      if (record_.steps_left-- > 0) take_note(inner_->activation_inputs(scratch));
+    for (Index first = 0; first < inputs.rows; first += steps_at_once) {
+      const Index count = std::min(steps_at_once, inputs.rows - first);
+      inner_->advance(inputs.slice_rows(first, count), state.first(state.size() - 1), scratch,
+                      features.slice_rows(first, count), sums_);
+      const Index step = step_number(state.back());
+      state.back() += real(count);
+      const Index seen = record_.inputs / features.cols - step;
+      const Index fresh = std::min(count, record_.steps - step) - seen;
+      if (seen >= 0 && fresh > 0)
+        take_note(sums_.slice_rows(seen, fresh).slice_cols(0, features.cols));
     }
   }
 
  private:
-  void take_note(std::span<const double> values) const {
-    record_.inputs += std::ssize(values);
-    if (record_.wants_curvature) {
-      inner_->activation().curvature(values, curvatures_);
-      record_.curvature_sum += dot(curvatures_, ones_);
+  static constexpr Index steps_at_once = 8;
+
+  void take_note(View values) const {
+    record_.inputs += values.rows * values.cols;
+    for (Index r = 0; record_.wants_histogram && r < values.rows; ++r) {
+      for (const double value : values.row(r)) {
+        const double place = (value + ActivationInputs::reach) * bins_per_unit;
+        const double bin = std::min(std::max(0.0, place), ActivationInputs::bins - 0.5);
+        ++record_.counts[static_cast<int>(bin)];
+      }
     }
-    if (!record_.wants_histogram) return;
-    for (const double value : values) {
-      const double place = (value + ActivationInputs::reach) * bins_per_unit;
-      ++record_
-            .counts[static_cast<int>(std::min(std::max(0.0, place), ActivationInputs::bins - 0.5))];
-    }
+    if (!record_.wants_curvature) return;
+    const std::span padded(values.data, values.rows * values.stride);
+    inner_->activation().curvature(padded, padded);
+    std::array<double, steps_at_once> totals{};
+    dot_rows(values, ones_, totals);
+    for (const double total : totals) record_.curvature_sum += total;
   }
 
   std::shared_ptr<const EsnNetwork> inner_;
   ActivationInputs& record_;
+  mutable Matrix sums_;
   Vector ones_;
-  mutable Vector curvatures_;
 };
 
 class TappedReservoir final : public Reservoir {

@@ -10,10 +10,10 @@ struct ActivationInputs {
   static constexpr double reach = 6;  ///< The bins cover ±reach; the end ones take what is beyond.
   static Vector bin_centres();
 
-  // What to record, and for how many more steps.
+  // What to record, and for how many steps from the start.
   bool wants_curvature = false;
   bool wants_histogram = false;
-  Index steps_left = 0;
+  Index steps = 0;
 
   double curvature_sum = 0;
   std::vector<Index> counts = std::vector<Index>(bins);

@@ -44,7 +44,7 @@ SearchOptions search_options(const TuneOptions& options, Index default_trials) {
 
 Matrix activation_inputs(const Forecaster& model, ConstView series) {
   forecasting::require_trainable(model.options(), {&series, 1});
-  ActivationInputs record{.wants_histogram = true, .steps_left = series.rows};
+  ActivationInputs record{.wants_histogram = true, .steps = series.rows};
   const forecasting::Loop loop =
       forecasting::prepare_loop(*tapped(model.reservoir(), record), model.options(), {&series, 1});
   forecasting::Runner(loop, series).observe(series.slice_rows(1, series.rows - 1), nullptr);

@@ -38,16 +38,17 @@ Network::Sizes EsnNetwork::sizes() const {
 }
 
 void EsnNetwork::advance(ConstView inputs, std::span<double> state, std::span<double> scratch,
-                         View features) const {
+                         View features, View sums) const {
   const Index padded = bias_.cols();
   const Index guarded = SparseProduct::guarded_size(units_);
-  const auto drive = scratch.first(padded);
+
   auto current = SparseProduct::inside_guards(scratch.subspan(padded, guarded));
   auto next = SparseProduct::inside_guards(scratch.subspan(padded + guarded, guarded));
   const View from_inputs{scratch.data() + padded + 2 * guarded, steps_at_once(), padded};
   const bool multiplies_first = windows_.count == 0 && !recurrent_.values.empty();
   std::ranges::copy(state.first(units_), current.begin());
   for (Index t = 0; t < inputs.rows; ++t) {
+    const auto drive = sums.row(t);
     std::span<const double> start = bias_;
     if (from_inputs.rows > 0) {
       const Index place = t % from_inputs.rows;

@@ -14,15 +14,17 @@ class EsnNetwork final : public Network {
 
   Sizes sizes() const override;
   void advance(ConstView inputs, std::span<double> state, std::span<double> scratch,
-               View features) const override;
+               View features) const override {
+    const View one_row_for_all{scratch.data(), inputs.rows, bias_.cols(), 0};
+    advance(inputs, state, scratch, features, one_row_for_all);
+  }
+  /// Also keeps what the activation is given, in rows of `SparseProduct::padded_size`.
+  void advance(ConstView inputs, std::span<double> state, std::span<double> scratch, View features,
+               View sums) const;
   Value store() const override;
   static NetworkPtr restore(const Value& stored);
 
   const Activation& activation() const { return activation_; }
-  /// What the activation was given at the last step taken with this scratch.
-  std::span<const double> activation_inputs(std::span<const double> scratch) const {
-    return scratch.first(units_);
-  }
 
  private:
   /// Wide inputs are multiplied for several steps at once, which reads their weights only once.

@@ -56,24 +56,80 @@ Matrix residual_sums(Examples& examples, ConstView solution, double ridge) {
   return total;
 }
 
+/// The error in a Gram matrix over so many rows, once its diagonal is scaled to 1.
+double gram_rounding(Index unknowns, Index rows) {
+  return 4 * epsilon *
+         std::sqrt(real(std::max({unknowns, rows / kernels::gram_depth, Index{256}})));
+}
+
+Vector root_of_diagonal(ConstView gram) {
+  Vector lengths(gram.rows);
+  for (Index j = 0; j < gram.rows; ++j) lengths[j] = std::sqrt(gram(j, j));
+  return lengths;
+}
+
+/// Factors in place, and gives the smallest singular value once the columns are scaled; 0 if the
+/// factorisation fails.
+double factor_and_measure(View system, const Vector& lengths) {
+  return all_finite(lengths) && cholesky(system) ? smallest_singular_value(system, lengths) : 0;
+}
+
+/// Whether the Gram matrix of the first `rows` shows that the whole will be too ill-conditioned.
+bool is_hopeless(ConstView early, Index rows, const Examples& examples, double ridge) {
+  const Index unknowns = early.rows;
+  const double share_of_ridge = ridge * real(rows) / real(examples.most_rows());
+  // A few rows are always worse conditioned than many.
+  const double least =
+      gram_rounding(unknowns, examples.most_rows()) / (1 + 100 * real(unknowns) / real(rows));
+  const Vector lengths = root_of_diagonal(early);
+  if (share_of_ridge > least * std::pow(std::ranges::max(std::span(lengths).subspan(1)), 2))
+    return false;
+  Matrix system(early);
+  add_ridge(system, examples.centring(), share_of_ridge);
+  return !(std::pow(factor_and_measure(system, root_of_diagonal(system)), 2) > least);
+}
+
+/// As `ridged_gram`, but gives up early on a matrix that could not precondition.
+std::optional<Gram> promising_gram(Examples& examples, double ridge) {
+  struct Hopeless : std::exception {};
+  const Centring& centring = examples.centring();
+  const Index wanted = std::max(3 * centring.unknowns(), examples.most_rows() / 50);
+  const Index probe = (wanted / kernels::gram_depth + 1) * kernels::gram_depth;
+  Index left = 3 * probe < examples.most_rows() ? probe : 0;
+  Gram gram(centring.width());
+  try {
+    examples.scan([&](ConstView rows) {
+      const Index early = std::min(left, rows.rows);
+      gram.add(rows.slice_rows(0, early));
+      left -= early;
+      if (early > 0 && left == 0 &&
+          is_hopeless(system_of(gram.lower(), centring), probe, examples, ridge))
+        throw Hopeless();
+      gram.add(rows.slice_rows(early, rows.rows - early));
+    });
+  } catch (const Hopeless&) {
+    return std::nullopt;
+  }
+  add_ridge(gram.lower(), centring, ridge);
+  return gram;
+}
+
 }  // namespace
 
 std::optional<Readout> solve_by_refinement(Examples& examples, double ridge) {
   const Sketch sketch = choose_sketch(examples, ridge);
   const int most_passes = sketch.fold == 1 ? 12 : 24;
-  Gram sums = ridged_gram(examples, ridge, sketch.fold);
-  const View gram = sums.lower();
+  std::optional<Gram> sums = sketch.fold == 1 ? promising_gram(examples, ridge)
+                                              : ridged_gram(examples, ridge, sketch.fold);
+  if (!sums) return std::nullopt;
+  const View gram = sums->lower();
   const Centring& centring = examples.centring();
   const Index unknowns = centring.unknowns();
-  Vector lengths(centring.width());
-  for (Index j = 0; j < centring.width(); ++j) lengths[j] = std::sqrt(gram(j, j));
+  const Vector lengths = root_of_diagonal(gram);
   const View lower = system_of(gram, centring);
-  if (!all_finite(lengths) || !cholesky(lower)) return std::nullopt;
-
+  const double smallest = factor_and_measure(lower, lengths);
   // An eigenvalue no larger than the rounding in the Gram matrix may really be zero.
-  const double smallest = smallest_singular_value(lower, lengths);
-  const Index terms = std::max({unknowns, examples.rows() / kernels::gram_depth, Index{256}});
-  const double rounding = 4 * epsilon * std::sqrt(real(terms)) / (smallest * smallest);
+  const double rounding = gram_rounding(unknowns, examples.rows()) / (smallest * smallest);
   if (!(rounding < 1)) return std::nullopt;
 
   Matrix solution = sides_of(gram, centring);

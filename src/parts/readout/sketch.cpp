@@ -45,6 +45,11 @@ double effective_dimension(Examples& examples, double ridge, Index fold, Index c
 
 }  // namespace
 
+void add_ridge(View lower, const Centring& centring, double ridge) {
+  if (!centring.intercept) lower(0, 0) = 1;
+  for (Index j = 1; j < std::min(centring.unknowns(), lower.rows); ++j) lower(j, j) += ridge;
+}
+
 Gram ridged_gram(Examples& examples, double ridge, Index fold, std::optional<Index> columns) {
   const Centring& centring = examples.centring();
   Gram gram(columns.value_or(centring.width()));
@@ -53,9 +58,7 @@ Gram ridged_gram(Examples& examples, double ridge, Index fold, std::optional<Ind
   } else {
     examples.scan([&](ConstView rows) { gram.add(rows); });
   }
-  const View lower = gram.lower();
-  if (!centring.intercept) lower(0, 0) = 1;
-  for (Index j = 1; j < std::min(centring.unknowns(), lower.rows); ++j) lower(j, j) += ridge;
+  add_ridge(gram.lower(), centring, ridge);
   return gram;
 }
 

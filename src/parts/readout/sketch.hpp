@@ -18,6 +18,9 @@ struct Sketch {
 /// No sketch at all (a fold of 1), unless one would save more than its extra passes cost.
 Sketch choose_sketch(Examples& examples, double ridge);
 
+/// Adds it to the diagonal of a Gram matrix, or of its first columns.
+void add_ridge(View lower, const Centring& centring, double ridge);
+
 /// [1 X Y]ᵀ[1 X Y] with the ridge added, or its first so many columns.
 Gram ridged_gram(Examples& examples, double ridge, Index fold = 1,
                  std::optional<Index> columns = {});

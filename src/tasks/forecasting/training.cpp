@@ -99,11 +99,9 @@ Training::Training(const Loop& loop, const ForecasterOptions& options,
                 [this](Examples::Sink& sink) { produce(sink); }) {}
 
 void Training::produce(Examples::Sink& sink) {
-  // Only the first production is sure to reach the end.
-  std::optional<Runner> spare;
-  std::optional<Runner>& place = last_runner_ ? spare : last_runner_;
+  std::optional<Runner> latest;
   for (Index i = 0; const ConstView& rows : series_) {
-    Runner& runner = place.emplace(loop_, rows);
+    Runner& runner = latest.emplace(loop_, rows);
     runner.add_noise(options_.noise, Random(options_.seed, Purpose::training_noise, i++));
     const Index warmup = warmup_for(options_, rows.rows);
     runner.observe(rows.slice_rows(1, warmup), nullptr);
@@ -116,6 +114,7 @@ void Training::produce(Examples::Sink& sink) {
       runner.train_on(fitted.slice_rows(first, features.rows), features, targets);
     });
   }
+  if (!last_runner_) last_runner_ = std::move(latest);  // later productions may stop short
 }
 
 Runner Training::runner_at_end(const Readout* readout) const {
