@@ -93,9 +93,11 @@ test-install: build/installed
 	cmake --build build/consumer
 	setarch -R tests/install/check $(BIN) $(CURDIR)/build/consumer/consumer
 
+# Clang 22 warns inside the headers of libstdc++ 12.
 fuzz: test-packages
-	@tools/need-packages clang libclang-rt-14-dev
-	$(CONFIGURE) -B build/fuzz -DCMAKE_CXX_COMPILER=clang++ $(SANITIZED)='$(ADDRESS) -fsanitize=fuzzer-no-link'
+	@tools/need-packages clang-22 libclang-rt-22-dev
+	$(CONFIGURE) -B build/fuzz -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_COMPILE_WARNING_AS_ERROR=OFF \
+	  $(SANITIZED)='$(ADDRESS) -fsanitize=fuzzer-no-link'
 	cmake --build build/fuzz -j $(JOBS) --target fuzz_model_loader
 	mkdir -p build/fuzz/corpus && cp tests/fixtures/*/*.millpond build/fuzz/corpus
 	cd build/fuzz && tests/cpp/fuzz_model_loader corpus -max_total_time=600 -timeout=20 -max_len=30000

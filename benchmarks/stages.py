@@ -18,7 +18,7 @@ def row(units: int, steps: int, peak: float) -> str:
     model = mp.Forecaster(esn, RIDGE, warmup=WARMUP).fit(series)
     times = best_times(
         {
-            "build": lambda seed: our_esn(units, seed).stream(3),
+            "build": lambda seed: our_esn(units, seed + 1).stream(3),
             "drive": lambda _: esn.run(series),
             "solve": lambda _: mp.fit_readout(states, series[1 + WARMUP :], RIDGE),
             "forecast": lambda _: model.forecast(AHEAD),

@@ -184,15 +184,18 @@ MILLPOND_INLINE Point evaluate<Shape::pieces>(const Curve& f, Batch x) {
   const auto count = static_cast<double>(f.pieces);
   const double length = (f.high - f.low) / count;
   const Batch place = at_most(mul_add(x - f.low, 1 / length, -0.5), count - 1);
-  const Batch rounded = choose(place > Batch(0.0), place, 0.0) + rounder;  // NaN reads piece 0
+  const Batch zero = 0.0;
+  const Batch rounded =
+      Batch(place.data > zero.data ? place.data : zero.data) + rounder;  // NaN reads piece 0
   const Batch t = x - ((rounded - rounder + 0.5) * length + f.low);
-  std::uint64_t starts[width];
-  const Batch start = mul_add(rounded - rounder, double{piece_terms}, rounder);
-  (bits_of(start) & Bits(0xffffffff)).store_unaligned(starts);
+  std::uint64_t pieces[width];
+  bits_of(rounded).store_unaligned(pieces);
+  const auto terms_at = [&](Size lane) {
+    return f.parameters + static_cast<std::uint32_t>(pieces[lane]) * piece_terms;
+  };
   Batch terms[piece_terms];
   unrolled<piece_terms / 2>([&](Size i) {
-    from_pairs([&](Size lane) { return f.parameters + starts[lane] + 2 * i; }, terms[2 * i],
-               terms[2 * i + 1]);
+    from_pairs([&](Size lane) { return terms_at(lane) + 2 * i; }, terms[2 * i], terms[2 * i + 1]);
   });
   Point point{terms[piece_terms - 1], {0.0, 0.0}};
   unrolled<piece_terms - 1>([&](Size i) {

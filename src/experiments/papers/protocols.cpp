@@ -73,7 +73,7 @@ systems::Trajectory tutorial_lorenz(Index steps, double dt, Seed seed) {
   Matrix rows(steps, 3);
   for (Index t = 0; t < dropped + steps; ++t) {
     if (t >= dropped) std::ranges::copy(u, rows.row(t - dropped).begin());
-    std::ranges::rotate(slopes, slopes.end() - 1);
+    std::ranges::copy_backward(slopes.begin(), slopes.end() - 1, slopes.end());
     slopes[0] = lorenz_slope(u);
     u = t < 4 ? runge_kutta_step(u, dt) : adams_step(u, dt, slopes);
   }
