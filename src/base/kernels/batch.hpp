@@ -47,9 +47,13 @@ MILLPOND_INLINE Batch from_lanes(Lane lane) {
 /// `from_lanes`.
 template <class Place>
 MILLPOND_INLINE void from_pairs(Place place, Batch& firsts, Batch& seconds) {
-  using Pair = double __attribute__((vector_size(16), aligned(8), may_alias));
+  using Pair = double __attribute__((vector_size(16)));
   const auto every_other = [&](Size lane) {
-    const auto pair = [&](Size i) { return *reinterpret_cast<const Pair*>(place(lane + 2 * i)); };
+    const auto pair = [&](Size i) {
+      Pair both;
+      __builtin_memcpy(&both, place(lane + 2 * i), sizeof both);
+      return both;
+    };
 #if defined(__AVX512F__)
     const __m512d half = _mm512_castpd256_pd512(_mm256_set_m128d(pair(1), pair(0)));
     return _mm512_insertf64x4(half, _mm256_set_m128d(pair(3), pair(2)), 1);

@@ -57,7 +57,7 @@ MILLPOND_INLINE unsigned lane_bits(Batch::batch_bool_type flags) {
 
 [[gnu::flatten]] inline Size fire(const Population& given) {
   static constexpr BitPlaces table;
-  using Places = std::int32_t __attribute__((vector_size(32), aligned(4), may_alias));
+  using Places = std::int32_t __attribute__((vector_size(32)));
   const Population units = given;  // a copy, which stores cannot alias
   Size count = 0;
   for (Size first = 0; first < units.size; first += slice_rows) {
@@ -77,8 +77,10 @@ MILLPOND_INLINE unsigned lane_bits(Batch::batch_bool_type flags) {
       }
       bits |= lane_bits(fires) << (v * width);
     });
-    *reinterpret_cast<Places*>(units.active + count) =
-        *reinterpret_cast<const Places*>(table.places[bits]) + static_cast<std::int32_t>(first);
+    Places places;
+    __builtin_memcpy(&places, table.places[bits], sizeof places);
+    places += static_cast<std::int32_t>(first);
+    __builtin_memcpy(units.active + count, &places, sizeof places);
     count += table.counts[bits];
   }
   return count;

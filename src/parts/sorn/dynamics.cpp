@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "base/checks.hpp"
 #include "base/sparse_product.hpp"
@@ -71,7 +72,7 @@ Index InputCode::first_unit(double value, Index channel, const Layout& layout) c
 }
 
 void Spikes::list_synapses(const SparseMatrix& all) {
-  using Run = std::int32_t __attribute__((vector_size(16), aligned(4), may_alias));
+  using Run = std::int32_t __attribute__((vector_size(16)));
   const std::int32_t* const starts = all.starts.data();
   std::int32_t* next = synapses.data();
   for (const std::int32_t unit : units.first(count)) {
@@ -80,7 +81,7 @@ void Spikes::list_synapses(const SparseMatrix& all) {
     std::int32_t done = 0;
     do {
       for (Index k = 0; k < overrun; k += 4, run += 4)
-        *reinterpret_cast<Run*>(next + done + k) = run;
+        std::memcpy(next + done + k, &run, sizeof run);
       done += overrun;
     } while (done < length);
     next += length;
