@@ -107,10 +107,10 @@ def main() -> None:
 
     grid = {
         "units": {"from": 10, "to": 1000, "count": 50},
-        "beta": {"from": 0.01, "to": 1, "count": 10},
+        "beta": {"from": 0.01, "to": 1, "count": 50},
     }
     sample = seconds_for(2, trials=1, settings={"activation": "swish"}, grid=grid)
-    print(f"Figure 5, from 500 of its 125,000 trials: {sample * 250 / 60:.0f} minutes on 2 cores")
+    print(f"Figure 5, from 2,500 of its 125,000 trials: {sample * 50 / 60:.0f} minutes on 2 cores")
 
 
 if __name__ == "__main__":
