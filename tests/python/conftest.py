@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,11 @@ hypothesis.settings.register_profile(
     "quick", max_examples=25, deadline=None, derandomize=True, database=None
 )
 hypothesis.settings.load_profile("quick")
+
+
+def pytest_configure():
+    # A shell starts background jobs with Ctrl-C ignored, and child processes would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -92,6 +92,12 @@ void Examples::scan_if_any(const std::function<void(ConstView)>& visit, Blocks b
   if (rows_ > passing_rows_) visit(stored(block_capacity_, rows_ - passing_rows_));
 }
 
+void Examples::keep_none() {
+  release();
+  passing_rows_ = shape_.most_rows;
+  block_capacity_ = block_rows * (available_threads() > 1 ? 8 : 1);  // enough to share out
+}
+
 void Examples::release() {
   storage_ = {};
   kept_ = false;

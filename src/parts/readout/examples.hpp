@@ -75,6 +75,8 @@ class Examples {
   /// Shows `visit` every example, in blocks of centred rows. Throws if there are none.
   void scan(const std::function<void(ConstView)>& visit, Blocks blocks = Blocks::large);
   void scan_if_any(const std::function<void(ConstView)>& visit, Blocks blocks = Blocks::large);
+  /// For a solver that reads the examples once: they pass through a block that stays in cache.
+  void keep_none();
   /// Gives back the memory. A later scan produces the examples again.
   void release();
 

@@ -171,6 +171,7 @@ std::optional<Readout> solve_by_refinement(Examples& examples, double ridge) {
 }
 
 Readout solve_normal_equations(Examples& examples, double ridge) {
+  examples.keep_none();
   Gram sums = ridged_gram(examples, ridge);
   const Centring& centring = examples.centring();
   examples.release();
