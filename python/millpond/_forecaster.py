@@ -30,6 +30,8 @@ class Forecaster(Storable):
             the reservoir's features.
         intercept, solver: As in `fit_readout`.
         seed: Of the training noise.
+        direct_steps: The readout predicts so many rows at once, and only then are they fed back.
+            On a noisy series that keeps one step's errors out of the next. Not with drivers.
         power: Between 0, for logarithms, and 1. Less than 1 steadies a variance that grows with
             the level. This and the next two are undone in forecasts.
         trend: What exponential smoothing takes off: "none", "level" (a wandering mean), "drift"
@@ -65,6 +67,7 @@ class Forecaster(Storable):
         intercept: bool = True,
         solver: Solver = "stable",
         seed: int = 0,
+        direct_steps: int = 1,
         power: float = 1.0,
         trend: Literal["none", "level", "drift", "damped", "linear"] = "none",
         period: float = 1.0,
@@ -146,7 +149,7 @@ class Forecaster(Storable):
 
     @property
     def readout(self) -> Readout:
-        """The fitted map from features to the next row, in the model's scaled units."""
+        """The map from features to the next `direct_steps` rows, in the model's scaled units."""
         return Readout._wrap(self._core.readout())
 
     @property
@@ -204,7 +207,7 @@ class Forecaster(Storable):
 
     def __repr__(self) -> str:
         if len(self.members) > 1:
-            return f"<the mean of {', '.join(map(repr, self.members))}>"
+            return f"<an average of {', '.join(map(repr, self.members))}>"
         defaults = Forecaster().settings
         changed = "".join(f", {k}={v!r}" for k, v in self.settings.items() if v != defaults[k])
         return f"Forecaster({self.reservoir!r}{changed})"

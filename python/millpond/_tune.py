@@ -108,7 +108,8 @@ def tune(
     fitted to. Unless `seconds` is given, one seed gives one result on any number of threads.
 
     Args:
-        units: The most that the model may have, over all its reservoirs; by default 300.
+        units: The most that the model may have, over all its reservoirs. By default 300, and a
+            forecaster that averages several may have that many in each.
         trials: By default, set by the size of the data: about ten seconds' worth on 5,000 rows.
         horizon: The steps ahead that matter. Without one, or with one longer than forecasts stay
             valid, a predictable series is tuned for valid time.

@@ -1,6 +1,7 @@
 #include "millpond/parts/seasons.hpp"
 
 #include <algorithm>
+#include <array>
 #include <complex>
 #include <numbers>
 
@@ -12,13 +13,31 @@
 namespace millpond {
 namespace {
 
-constexpr Index longest_period = 400;
+/// Quarters, days, months, hours, weeks and the days of a year.
+constexpr std::array<Index, 6> calendar_periods{4, 7, 12, 24, 52, 365};
+constexpr double least_significance = 3.7;
 
 struct Evidence {
   Index period = 1;
   double explained = 0;     // of the variance, by the same phase in the other cycles
   double significance = 0;  // the analysis of variance by phase, as a standard normal deviate
 };
+
+/// What a scatter around the phases' means is worth, as a share of as many independent values.
+/// Without this, the slow wandering of a random walk passes for a long season.
+double independent_share(std::span<const double> values, const Vector& sums, const Vector& counts) {
+  double products = 0, squares = 0, last = 0;
+  for (size_t t = 0, phase = 0; t < values.size();
+       ++t, phase = phase + 1 == sums.size() ? 0 : phase + 1) {
+    if (std::isnan(values[t])) continue;
+    const double rest = values[t] - sums[phase] / counts[phase];
+    products += rest * last;
+    squares += rest * rest;
+    last = rest;
+  }
+  const double correlation = products > 0 ? products / squares : 0;
+  return (1 - correlation * correlation) / (1 + correlation * correlation);
+}
 
 Evidence weigh(std::span<const double> values, Index period) {
   Vector sums(period);
@@ -50,23 +69,38 @@ Evidence weigh(std::span<const double> values, Index period) {
   // Paulson's normal approximation to the F distribution.
   const double root = std::cbrt((total - within) / between_freedom /
                                 std::max(within / within_freedom, 1e-30 * total));
-  const double a = 2 / (9 * between_freedom);
-  const double b = 2 / (9 * within_freedom);
+  const double share =
+      std::max(independent_share(values, sums, counts), std::min(1.0, 3 / between_freedom));
+  const double a = 2 / (9 * share * between_freedom);
+  const double b = 2 / (9 * share * within_freedom);
   return {period, 1 - left_out / total,
           ((1 - b) * root - (1 - a)) / std::sqrt(a + b * root * root)};
 }
 
 /// The period that explains most; a longer one must do clearly better than a shorter.
-Evidence strongest(Index rows, double least_explained,
+Evidence strongest(Index longest, double least_explained,
                    const std::function<Evidence(Index)>& weigh_period) {
   Evidence best{.explained = least_explained};
-  for (Index period = 2; period <= std::min(longest_period, rows * 2 / 5); ++period) {
+  for (Index period = 2; period <= longest; ++period) {
     checkpoint();
     const Evidence next = weigh_period(period);
     const double margin = best.period > 1 && period > best.period * 3 / 2
                               ? 0.01 + 0.1 * (1 - best.explained) * best.explained
                               : 0;
-    if (next.significance > 3.7 && next.explained > best.explained + margin) best = next;
+    if (next.significance > least_significance && next.explained > best.explained + margin)
+      best = next;
+  }
+  return best;
+}
+
+/// Of the calendar periods, the one that explains most. They are so common that it need not explain
+/// much, or have been seen more than three times.
+Evidence calendar_season(std::span<const double> values, Index longest) {
+  Evidence best;
+  for (const Index period : calendar_periods) {
+    if (period > longest) break;
+    const Evidence next = weigh(less_moving_average(values, period), period);
+    if (next.significance > least_significance && next.explained > best.explained) best = next;
   }
   return best;
 }
@@ -110,7 +144,7 @@ Vector comparable(Vector values) {
 
 }  // namespace
 
-double find_period(ConstView series) {
+double find_period(ConstView series, Index longest) {
   constexpr Index most_rows = 6000;
   constexpr Index most_columns = 8;
   require_finite("series", series, Gaps::allowed);
@@ -122,11 +156,21 @@ double find_period(ConstView series) {
     // Changes from step to step are free of trend, but a slow season is lost in their noise.
     Vector changes(rows - 1);
     for (Index t = 1; t < rows; ++t) changes[t - 1] = values[t] - values[t - 1];
-    if (!(Moments(changes).deviation() > 1e-9)) continue;
-    Evidence found = strongest(rows, 0.03, [&](Index p) { return weigh(changes, p); });
+    const Moments scatter(changes);
+    if (!(scatter.deviation() > 1e-9)) continue;
+    // Two large jumps are always some period apart.
+    for (double& change : changes)
+      change = std::clamp((change - scatter.mean()) / scatter.deviation(), -2.5, 2.5);
+    Evidence found = strongest(std::min(longest, rows * 2 / 5), 0.03,
+                               [&](Index p) { return weigh(changes, p); });
     if (found.period == 1) {
-      found = strongest(rows * 2 / 3, 0.35,
+      found = strongest(std::min(longest, rows * 4 / 15), 0.35,
                         [&](Index p) { return weigh(less_moving_average(values, p), p); });
+      // A few noisy cycles do not fix their length to within 5%.
+      const Evidence calendar = calendar_season(values, longest);
+      if (found.period == 1 || (20 * std::abs(found.period - calendar.period) < calendar.period &&
+                                calendar.explained > 0.95 * found.explained))
+        found = calendar;
     }
     if (found.period == 1 || found.explained <= best.explained) continue;
     best = found;

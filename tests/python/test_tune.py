@@ -81,8 +81,8 @@ def test_a_horizon_past_any_valid_forecast_is_tuned_for_valid_time(lorenz):
 
 
 def test_units_limit_an_average_too():
-    noisy = np.sin(np.arange(300) / 3) + np.random.default_rng(0).normal(0, 0.3, 300)
-    members = mp.tune(noisy, units=60, trials=40, horizon=6).model.members
+    walk = np.random.default_rng(0).normal(size=100).cumsum()
+    members = mp.tune(walk, units=60, trials=40, horizon=6).model.members
     assert len(members) > 1
     assert sum(member.reservoir.units for member in members) <= 60
 

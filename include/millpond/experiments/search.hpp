@@ -38,6 +38,10 @@ struct Space {
 
   /// The settings at a place for each dimension.
   Value settings_at(const Vector& places) const;
+  /// `places`, with those of the dimensions that `guess` names moved as near to it as they go.
+  Vector moved_to(const Value& guess, Vector places) const;
+  /// Whether `settings` are as near to `guess` as the space allows, in all that it names.
+  bool realises(const Value& settings, const Value& guess) const;
   /// Moves each place to the middle of all that give the same settings.
   Vector canonical(Vector places) const;
 };

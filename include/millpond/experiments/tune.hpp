@@ -11,8 +11,8 @@
 namespace millpond {
 
 struct TuneOptions {
-  /// The most units that the model may have, over all of its reservoirs. Empty means 300, or the
-  /// size of `reservoir` if one is given.
+  /// The most units that the model may have, over all of its reservoirs. Empty means the size of
+  /// `reservoir` if one is given, or else 300; for a forecaster, 300 in each that it averages.
   std::optional<Index> units = {};
   /// Empty chooses by the size of the data: about ten seconds' worth on 5,000 rows.
   std::optional<Index> trials = {};
@@ -50,8 +50,8 @@ class ForecastObjective final : public Objective {
   /// degree of freedom of the readout. Empty if it is the log of the valid time.
   std::optional<Index> horizon() const;
   Index default_trials() const;
-  /// The best of the trials, or an average of several, fitted to the whole series. Also gives their
-  /// numbers. Throws if none of them is sound.
+  /// The best of the trials, or an average of several, fitted to the whole series. Also gives the
+  /// trial of each member. Throws if none of them is sound.
   std::pair<Forecaster, std::vector<Index>> best_model(const std::vector<Trial>& trials) const;
   /// The backtest of a model over the rows that were held out.
   BacktestOptions validation_rows() const;
@@ -65,7 +65,7 @@ struct Tuning {
   /// Fitted to the whole series, with intervals calibrated on `backtest`.
   Forecaster model;
   SearchResult search;
-  /// The trials that the model is made of.
+  /// The trial that each member of the model comes from.
   std::vector<Index> chosen;
   /// As `ForecastObjective::horizon`.
   std::optional<Index> horizon;

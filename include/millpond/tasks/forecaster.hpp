@@ -39,6 +39,10 @@ struct ForecasterOptions {
   Solver solver = Solver::stable;
   /// Of the training noise.
   Seed seed = 0;
+  /// The readout predicts so many rows at once, and only then are they fed back. On a noisy series
+  /// that keeps one step's errors out of the next. An example needs all of those rows without gaps.
+  /// It cannot be more than 1 with drivers or local reservoirs.
+  Index direct_steps = 1;
 
   // Fed-back columns are transformed in this order, and forecasts are transformed back.
   /// Between 0, for logarithms, and 1. Less than 1 steadies a variance that grows with the level.
@@ -75,9 +79,10 @@ class Forecaster {
  public:
   explicit Forecaster(const Reservoir& reservoir, const ForecasterOptions& options = {});
 
-  /// A model whose forecast is the mean of theirs. Each runs its own loop. They must give their
-  /// columns the same roles, and all be fitted or all not.
-  static Forecaster average(std::span<const Forecaster> models);
+  /// A model whose forecast is the mean of theirs, less the `trimmed` highest and lowest of each
+  /// value. Each runs its own loop. They must give their columns the same roles, and all be fitted
+  /// or all not.
+  static Forecaster average(std::span<const Forecaster> models, Index trimmed = 0);
 
   Forecaster& fit(ConstView series);
   /// Several series of one process. The last is the one that `forecast` continues.
@@ -110,7 +115,7 @@ class Forecaster {
   bool is_fitted() const;
   const ReservoirPtr& reservoir() const;
   const ForecasterOptions& options() const;
-  /// It maps the features to the next row, in the model's scaled units.
+  /// It maps the features to the next `direct_steps` rows, end to end, in the model's scaled units.
   const Readout& readout() const;
   /// The number of training columns.
   Index channels() const;
@@ -124,6 +129,7 @@ class Forecaster {
   const forecasting::Member& fitted_first() const;
 
   std::vector<std::shared_ptr<const forecasting::Member>> members_;
+  Index trimmed_ = 0;
   std::optional<Calibration> calibration_;
 };
 

@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <map>
 #include <numeric>
 
 #include "base/fields.hpp"
 #include "base/parallel.hpp"
-#include "experiments/tuning/series_profile.hpp"
+#include "experiments/tuning/first_guesses.hpp"
+#include "experiments/tuning/members.hpp"
 #include "experiments/tuning/space_builder.hpp"
 #include "millpond/experiments/tune.hpp"
 #include "millpond/parts/esn.hpp"
@@ -23,7 +23,7 @@ Value fixed_wishes(const Value& wishes) {
   Value fixed;
   for (const auto& [name, wish] : wishes.map("settings")) {
     if (name != "drivers" && name != "inferred" && name != "fill_gaps" && name != "warmup" &&
-        name != "period")
+        name != "period" && name != "direct_steps")
       continue;
     if (wish.type() == Value::Type::list && wish.list().size() == 1)
       fixed.set(name, wish.list().front());
@@ -40,24 +40,33 @@ struct ForecastObjective::Setup {
   Index rows = 0;
   Forecaster base;
   SeriesProfile profile;
+  /// The most for one reservoir, and for all of an average; the latter is 0 if there is none.
   Index units = default_units;
-  bool averages = false;
+  Index average_units = 0;
+  Index direct_steps = 1;
+  /// Noise can throw a loop off from a history that validation never met. Candidates for valid time
+  /// are judged unconfined all the same, so that the unstable ones show.
+  bool confines_at_the_end = false;
   forecasting::Plan plan = {};
   Space space = {};
 
   void choose_plan(const TuneOptions& options);
   void choose_space(const TuneOptions& options);
-  std::vector<Index> choose_members(const std::vector<Trial>& trials,
-                                    std::span<const Index> ranking) const;
+  std::vector<Value> guesses() const {
+    return forecast_guesses(profile, plan.horizon.has_value(), direct_steps);
+  }
+  double doubtful_gap() const;
+  std::vector<Candidate> rank(const std::vector<Trial>& trials) const;
   bool runs_stably(const Forecaster& model) const;
 };
 
 void ForecastObjective::Setup::choose_plan(const TuneOptions& options) {
   ForecasterOptions shape = base.options();
-  shape.period = std::max(shape.period, profile.period);
+  shape.period = std::max(shape.period, profile.periods.front());
   // A season or a trend keeps a forecast "valid" for long without its being good.
-  const bool is_chaotic = profile.is_predictable() && !profile.drifts;
-  const double reach = (profile.period > 1 ? 1.5 : 1) * profile.valid_steps;
+  const bool is_chaotic = profile.is_predictable() && !profile.drifts && !profile.is_seasonal;
+  // On noisy data, a tuned model holds for up to twice as long as a pilot.
+  const double reach = 2 * profile.valid_steps;
   if (profile.is_exact() || (is_chaotic && (!options.horizon || real(*options.horizon) > reach))) {
     plan = forecasting::plan_for_valid_time(shape, searched);
     plan.stable_steps =
@@ -66,6 +75,8 @@ void ForecastObjective::Setup::choose_plan(const TuneOptions& options) {
     const Index usual = std::clamp<Index>(searched.back().rows / 10, 1,
                                           std::max<Index>(std::lround(shape.period), 12));
     plan = forecasting::plan_for_error(shape, searched, options.horizon.value_or(usual));
+    if (base.reservoir()->groups() == 1)
+      direct_steps = forecasting::direct_steps_for(shape, searched, plan);
   }
 }
 
@@ -74,8 +85,9 @@ void ForecastObjective::Setup::choose_space(const TuneOptions& options) {
   const bool by_error = plan.horizon.has_value();
   if (options.reservoir.is_none()) {
     const Index most = std::min(units, std::max<Index>(rows / 4, 20));
-    averages = by_error;
-    if (averages && most > 10) {
+    if (by_error || (options.horizon && !profile.is_exact()))
+      average_units = options.units.value_or(limits::units);
+    if (by_error && most > 10) {
       builder.offer({.name = "units", .low = 10, .high = real(most), .log = true, .whole = true});
     } else {
       builder.fix("units", units);
@@ -89,23 +101,29 @@ void ForecastObjective::Setup::choose_space(const TuneOptions& options) {
                  .zero_share = 0.4});
   builder.offer({.name = "include_inputs", .choices = {false, true}});
   builder.offer({.name = "include_squares", .choices = {false, true}});
-  if (by_error || profile.drifts) {
+  const bool follows_trends = by_error || profile.drifts;
+  if (follows_trends) {
     Value::List trends{"none", "level", "drift", "damped", "linear"};
     // On a stationary, deterministic series, a followed level only gives errors a way to add up.
-    if (profile.is_predictable() && !profile.drifts && profile.period == 1) trends = {"none"};
+    if (profile.is_predictable() && !profile.drifts && !profile.is_seasonal) trends = {"none"};
     builder.offer({.name = "trend", .choices = trends});
-    builder.offer(
-        {.name = "period",
-         .choices = profile.period > 1 ? Value::List{profile.period, 1} : Value::List{1}});
-    Value::List powers{1};
-    if (profile.least_value >= 0) powers.emplace_back(0.5);
-    if (profile.least_value > 0) powers.emplace_back(0);
-    builder.offer({.name = "power", .choices = powers});
+    Value::List periods(profile.periods.begin(), profile.periods.end());
+    if (profile.periods.front() > 1) periods.emplace_back(1);
+    builder.offer({.name = "period", .choices = periods});
+    builder.offer({.name = "power", .choices = {profile.powers.begin(), profile.powers.end()}});
     builder.fix("confine", base.options().drivers.empty());
   }
+  confines_at_the_end =
+      !profile.is_exact() && base.options().drivers.empty() && !builder.is_wished("confine");
+  if (direct_steps > 1) builder.offer({.name = "direct_steps", .choices = {1, direct_steps}});
   std::tie(plan.least_ridge, plan.most_ridge) =
       builder.take_ridge(plan.least_ridge, plan.most_ridge);
   space = builder.finish();
+  for (Dimension& dimension : space.dimensions) {
+    // The guesses that follow a trend have no bias.
+    if (follows_trends && dimension.name == "bias_scaling" && !builder.is_wished(dimension.name))
+      dimension.zero_share = 0.15;
+  }
   try_extremes(space, [&](const Value& settings) {
     require_within(*base.with(settings).reservoir(), units);
   });
@@ -153,51 +171,7 @@ BacktestOptions ForecastObjective::validation_rows() const {
           .refits = std::ssize(plan.folds)};
 }
 
-std::vector<Value> ForecastObjective::first_guesses() const {
-  Value plain{{"noise", 0},
-              {"leak_rate", 1},
-              {"bias_scaling", 1},
-              {"include_inputs", true},
-              {"include_squares", false},
-              {"trend", "none"},
-              {"period", 1},
-              {"power", 1},
-              {"units", 40}};
-  for (Index c = 0; c < std::min<Index>(setup_->profile.inputs, 8); ++c)
-    plain.set(concat("input_scaling_", c), 1);
-  // With many channels, each must weigh less for the units to stay out of saturation.
-  const double share = std::min(1.0, 2 / std::sqrt(real(setup_->profile.inputs)));
-  const auto esn = [&](const char* activation, double input_scaling, double radius,
-                       const Value& more = {}) {
-    return plain
-        .with({{"activation", activation},
-               {"input_scaling", input_scaling * share},
-               {"spectral_radius", radius}})
-        .with(more);
-  };
-  const Value squares{{"include_squares", true}, {"bias_scaling", 2}};
-  std::vector<Value> guesses;
-  if (!setup_->plan.horizon) {
-    guesses = {esn("sin", 0.35, 0, squares),
-               esn("tanh", 0.1, 0.5),
-               esn("sin", 1, 0, squares),
-               esn("tanh", 0.5, 0.9, {{"leak_rate", 0.4}}),
-               esn("swish", 0.5, 0.3, {{"beta", 0.6}}),
-               esn("sin", 0.4, 0.4, squares),
-               esn("tanh", 0.3, 0, squares),
-               esn("tanh", 0.3, 0.8, squares.with({{"noise", 1e-3}, {"bias_scaling", 1}}))};
-  }
-  if (!setup_->plan.horizon && !setup_->profile.drifts) return guesses;
-  for (const double power : {1.0, setup_->profile.least_value > 0 ? 0.0 : 0.5}) {
-    for (const char* trend : {"drift", "none", "damped", "level", "linear"}) {
-      guesses.push_back(esn(
-          "tanh", 0.2, 0.8,
-          {{"trend", trend}, {"power", power}, {"period", setup_->profile.period}, {"units", 20}}));
-    }
-    guesses.push_back(esn("tanh", 0.5, 0.9, {{"power", power}, {"units", 100}}));
-  }
-  return guesses;
-}
+std::vector<Value> ForecastObjective::first_guesses() const { return setup_->guesses(); }
 
 Trial ForecastObjective::evaluate(const Value& settings,
                                   std::optional<double> score_to_beat) const {
@@ -232,33 +206,32 @@ Trial ForecastObjective::evaluate(const Value& settings,
   return trial;
 }
 
-/// Short series cannot tell close candidates apart, and an average of different ones usually beats
-/// whichever happened to come first. So takes those near the best, a few of each transform.
-std::vector<Index> ForecastObjective::Setup::choose_members(const std::vector<Trial>& trials,
-                                                            std::span<const Index> ranking) const {
-  constexpr size_t most_members = 8;
-  const double independent_forecasts =
-      real(plan.folds.back().rows) / real(std::min(*plan.horizon, plan.folds.back().rows));
-  const double tolerance = 1 / std::sqrt(independent_forecasts);
-  std::vector<Index> chosen;
-  std::map<std::string, Index> taken_by_transform;
-  Index units_left = units;
-  for (const Index most_alike : {1, 3}) {
-    for (const Index i : ranking) {
-      const Forecaster model = base.with(trials[i].settings);
-      const ForecasterOptions& options = model.options();
-      Index& alike = taken_by_transform[concat(static_cast<int>(options.trend), " ", options.period,
-                                               " ", options.power)];
-      const Index size = model.reservoir()->units();
-      if (trials[i].score < trials[ranking[0]].score - tolerance || chosen.size() == most_members)
-        break;
-      if (alike >= most_alike || size > units_left || std::ranges::count(chosen, i) > 0) continue;
-      chosen.push_back(i);
-      units_left -= size;
-      ++alike;
-    }
+/// The gap in score that the held-out rows cannot be trusted to show. The evidence for one
+/// candidate over another is that gap times the number of separate forecasts that fit in them.
+double ForecastObjective::Setup::doubtful_gap() const {
+  constexpr double enough_evidence = 3;
+  const double steps = plan.horizon ? real(*plan.horizon) : profile.valid_steps;
+  const double forecasts = std::min(real(plan.folds.back().rows) / steps, 60.0);
+  return std::min(enough_evidence / forecasts, 1.0);
+}
+
+/// The sound trials, best first. The best of many searched settings owes part of its lead to luck,
+/// and a first guess does not; so where the score is an error, the former must win by a margin.
+std::vector<Candidate> ForecastObjective::Setup::rank(const std::vector<Trial>& trials) const {
+  const std::vector<Value> plain = guesses();
+  const double margin = plan.horizon ? 0.75 * doubtful_gap() : 0;
+  std::vector<Candidate> ranking;
+  for (Index i = 0; i < std::ssize(trials); ++i) {
+    const Trial& trial = trials[i];
+    if (trial.status != Trial::Status::ok) continue;
+    const bool is_guess = std::ranges::any_of(
+        plain, [&](const Value& guess) { return space.realises(trial.settings, guess); });
+    const Value safeguard = confines_at_the_end ? Value{{"confine", true}} : Value();
+    ranking.push_back(
+        {i, trial.score - (is_guess ? 0 : margin), base.with(trial.settings.with(safeguard))});
   }
-  return chosen;
+  std::ranges::stable_sort(ranking, std::greater(), &Candidate::score);
+  return ranking;
 }
 
 /// The refit on all the data is a different model from the one that was validated.
@@ -282,19 +255,18 @@ bool ForecastObjective::Setup::runs_stably(const Forecaster& model) const {
 std::pair<Forecaster, std::vector<Index>> ForecastObjective::best_model(
     const std::vector<Trial>& trials) const {
   constexpr size_t most_refits = 12;
-  std::vector<Index> ranking;
-  for (Index i = 0; i < std::ssize(trials); ++i) {
-    if (trials[i].status == Trial::Status::ok) ranking.push_back(i);
-  }
-  std::ranges::stable_sort(ranking, std::greater(), [&](Index i) { return trials[i].score; });
+  const std::vector<Candidate> ranking = setup_->rank(trials);
   for (size_t first = 0; first < std::min(ranking.size(), most_refits); ++first) {
     const auto rest = std::span(ranking).subspan(first);
-    const std::vector<Index> chosen =
-        setup_->averages ? setup_->choose_members(trials, rest) : std::vector{rest.front()};
-    std::vector<Forecaster> members;
-    for (const Index i : chosen) members.push_back(setup_->base.with(trials[i].settings));
-    Forecaster model = Forecaster::average(members);
-    if (setup_->runs_stably(model.fit(setup_->series))) return {model, chosen};
+    const std::vector<Candidate> members =
+        setup_->average_units > 0
+            ? choose_members(rest, setup_->doubtful_gap(), setup_->average_units)
+            : std::vector{rest.front()};
+    Forecaster model = average_of(members);
+    if (!setup_->runs_stably(model.fit(setup_->series))) continue;
+    std::vector<Index> chosen;
+    for (const Candidate& member : members) chosen.push_back(member.trial);
+    return {model, chosen};
   }
   const Value* failure = trials.empty() ? nullptr : trials.front().measures.find("failure");
   throw NumericalFailure(concat(

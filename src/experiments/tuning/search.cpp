@@ -20,14 +20,8 @@ class Proposer {
       : space_(objective.space()),
         random_(options.seed, Purpose::search),
         surrogate_(choice_flags(space_)) {
-    for (const Value& guess : objective.first_guesses()) {
-      Vector places = anywhere();
-      for (size_t d = 0; d < places.size(); ++d) {
-        if (const Value* value = guess.find(space_.dimensions[d].name))
-          places[d] = space_.dimensions[d].place_of(*value);
-      }
-      opening_.push_back(places);
-    }
+    for (const Value& guess : objective.first_guesses())
+      opening_.push_back(space_.moved_to(guess, anywhere()));
     const Index guessed = std::ssize(opening_);
     while (std::ssize(opening_) < guessed + std::clamp<Index>(options.trials / 12, 2, 40))
       opening_.push_back(anywhere());

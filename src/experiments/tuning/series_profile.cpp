@@ -20,6 +20,30 @@ bool mean_drifts(std::span<const double> values) {
   return means.deviation() > 0.7 * Moments(values).deviation();
 }
 
+Vector candidate_powers(std::span<const ConstView> series, const std::vector<Index>& columns) {
+  double low = infinity;
+  double high = -infinity;
+  for (const ConstView& rows : series) {
+    for (const double value : some_columns(rows, columns)) {
+      low = std::min(low, value);
+      high = std::max(high, value);
+    }
+  }
+  if (low < 0 || high <= 1.05 * low) return {1};
+  return low > 0 ? Vector{1, 0.5, 0} : Vector{1, 0.5};
+}
+
+/// A long period that wins may be a multiple of the real one, or be seen too few times to learn.
+Vector candidate_periods(ConstView columns, Index fewest_rows) {
+  constexpr double longest_sure_period = 24;
+  Vector periods{find_period(columns)};
+  if (periods.front() > longest_sure_period)
+    periods.push_back(find_period(columns, std::lround(periods.front() / 3)));
+  std::erase_if(periods,
+                [&](double period) { return period == 1 || real(fewest_rows) < 2 * period + 2; });
+  return periods.empty() ? Vector{1} : periods;
+}
+
 }  // namespace
 
 SeriesProfile::SeriesProfile(std::span<const ConstView> series, const Forecaster& model) {
@@ -27,12 +51,8 @@ SeriesProfile::SeriesProfile(std::span<const ConstView> series, const Forecaster
   const forecasting::Roles roles(given, series.front().cols);
   inputs = roles.inputs();
   const ConstView last = series.back();
-  for (const Index c : roles.fed_back) {
-    drifts |= mean_drifts(column_of(last, c));
-    for (const ConstView& rows : series) {
-      for (Index t = 0; t < rows.rows; ++t) least_value = std::min(least_value, rows(t, c));
-    }
-  }
+  for (const Index c : roles.fed_back) drifts |= mean_drifts(column_of(last, c));
+  powers = candidate_powers(series, roles.fed_back);
 
   constexpr Index fewest_rows_for_a_pilot = 300;
   const ForecasterOptions options{.include_inputs = true,
@@ -54,9 +74,16 @@ SeriesProfile::SeriesProfile(std::span<const ConstView> series, const Forecaster
   valid_steps = std::max(outcomes[0].valid_steps, outcomes[1].valid_steps);
   first_error = std::min(outcomes[0].first_error, outcomes[1].first_error);
 
-  if (!is_exact()) period = find_period(some_columns(last, roles.fed_back));
-  const auto is_too_short = [&](ConstView view) { return real(view.rows) < 2 * period + 2; };
-  if (std::ranges::any_of(series, is_too_short)) period = 1;
+  if (is_exact()) return;
+  periods = candidate_periods(some_columns(last, roles.fed_back),
+                              std::ranges::min(series, {}, &ConstView::rows).rows);
+  if (periods.front() == 1 || !is_predictable()) return;
+  ForecasterOptions season_alone = options;
+  season_alone.period = periods.front();
+  season_alone.ridge = 1e30;
+  is_seasonal = validate(Esn({.units = 10}), season_alone, series,
+                         forecasting::plan_for_valid_time(season_alone, series))
+                    .outcome.valid_steps > valid_steps / 2;
 }
 
 }  // namespace millpond

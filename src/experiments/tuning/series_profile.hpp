@@ -1,7 +1,5 @@
 #pragma once
 
-#include <limits>
-
 #include <span>
 
 #include "millpond/tasks/forecaster.hpp"
@@ -14,10 +12,14 @@ struct SeriesProfile {
   SeriesProfile(std::span<const ConstView> series, const Forecaster& model);
 
   Index inputs;
-  double period = 1;
+  /// The strongest season, or 1; then any shorter one that may serve in place of a long one.
+  Vector periods{1};
+  /// Whether that season alone keeps a forecast valid for about as long as a reservoir does.
+  bool is_seasonal = false;
   /// Whether its mean wanders or grows, beyond what its scatter would explain.
   bool drifts = false;
-  double least_value = std::numeric_limits<double>::infinity();
+  /// 1, then any lesser powers that its values allow and that would change its shape.
+  Vector powers{1};
 
   // From the better of a few plain ESNs.
   double valid_steps = 0;

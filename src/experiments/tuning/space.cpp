@@ -64,6 +64,23 @@ Value Space::settings_at(const Vector& places) const {
   return settings.set("input_scaling", list_of(channel_factors));
 }
 
+Vector Space::moved_to(const Value& guess, Vector places) const {
+  for (size_t d = 0; d < dimensions.size(); ++d) {
+    if (const Value* value = guess.find(dimensions[d].name))
+      places[d] = dimensions[d].place_of(*value);
+  }
+  return places;
+}
+
+bool Space::realises(const Value& settings, const Value& guess) const {
+  const Value nearest = settings_at(moved_to(guess, Vector(dimensions.size(), 0.5)));
+  return std::ranges::all_of(guess.map(), [&](const auto& entry) {
+    const Value* wanted = nearest.find(entry.first);
+    const Value* given = settings.find(entry.first);
+    return wanted == nullptr || (given != nullptr && given->describe() == wanted->describe());
+  });
+}
+
 Vector Space::canonical(Vector places) const {
   const Value settings = settings_at(places);
   for (size_t d = 0; d < dimensions.size(); ++d) {

@@ -18,6 +18,8 @@ using forecasting::Runner;
 
 namespace {
 
+constexpr Index most_direct_steps = 2000;
+
 void require_history(ConstView history, const Member& member) {
   const Roles& roles = member.fitted->loop.roles;
   require(history.rows > 0, "history must have at least one row");
@@ -43,6 +45,15 @@ ConstView checked_drivers(const std::optional<ConstView>& drivers, const Roles& 
   return *drivers;
 }
 
+/// Reorders the values. A running mean keeps equal values exact.
+double trimmed_mean(std::span<double> values, Index trimmed) {
+  if (trimmed > 0) std::ranges::sort(values);
+  double mean = values[trimmed];
+  for (Index i = 1; i < std::ssize(values) - 2 * trimmed; ++i)
+    mean += (values[trimmed + i] - mean) / real(i + 1);
+  return mean;
+}
+
 }  // namespace
 
 void list_fields(ForecasterOptions& options, Fields& fields) {
@@ -55,6 +66,7 @@ void list_fields(ForecasterOptions& options, Fields& fields) {
   fields("intercept", options.intercept);
   fields.choice("solver", options.solver, {"stable", "normal"});
   fields("seed", options.seed);
+  fields("direct_steps", options.direct_steps, Range::count(1, most_direct_steps));
   fields("power", options.power, {0, 1});
   fields.choice("trend", options.trend, {"none", "level", "drift", "damped", "linear"});
   fields("period", options.period, {1, 1e6});
@@ -62,6 +74,9 @@ void list_fields(ForecasterOptions& options, Fields& fields) {
           "period must be 1, for none, or at least 2, got ", options.period);
   fields("confine", options.confine);
   fields("drivers", options.drivers, Range::at_least(0));
+  require(options.direct_steps == 1 || options.drivers.empty(),
+          "direct_steps must be 1 with drivers, which are read a step at a time, got ",
+          options.direct_steps);
   fields("inferred", options.inferred, Range::at_least(0));
   fields("fill_gaps", options.fill_gaps);
 }
@@ -70,7 +85,7 @@ Forecaster::Forecaster(const Reservoir& reservoir, const ForecasterOptions& opti
     : members_{std::make_shared<const Member>(
           Member{make_reservoir(reservoir.settings()), checked(options)})} {}
 
-Forecaster Forecaster::average(std::span<const Forecaster> models) {
+Forecaster Forecaster::average(std::span<const Forecaster> models, Index trimmed) {
   const auto outline = [](const Member& member) {
     return std::tuple(member.fitted ? member.fitted->loop.roles.columns : 0, member.options.drivers,
                       member.options.inferred);
@@ -84,6 +99,8 @@ Forecaster Forecaster::average(std::span<const Forecaster> models) {
               "the models to average must read the same columns, and all be fitted or all not");
     }
   }
+  Range::count(0, (std::ssize(averaged.members_) - 1) / 2).check("trimmed", trimmed);
+  averaged.trimmed_ = trimmed;
   return averaged;
 }
 
@@ -129,19 +146,27 @@ Matrix Forecaster::forecast(Index steps, const ForecastFrom& from) const {
   const ConstView drivers = checked_drivers(from.drivers, first.fitted->loop.roles, steps);
 
   Matrix rows = Matrix::uninitialised(steps, std::ssize(first.fitted->loop.roles.outputs));
+  // Members that cannot read the history sit out. If that is all of them, the first says why.
+  auto members = members_;
+  std::erase_if(members,
+                [&](const auto& m) { return from.history && !m->can_read(*from.history); });
+  if (members.empty()) members = members_;
+  const Index trimmed = std::min(trimmed_, (std::ssize(members) - 1) / 2);
   std::vector<Runner> runners;
-  for (const auto& member : members_) runners.push_back(member->runner(from.history));
+  for (const auto& member : members) runners.push_back(member->runner(from.history));
+  Matrix votes(rows.cols(), std::ssize(runners));
   in_pieces(
       steps, steps_per_checkpoint(*first.fitted->loop.network), [&](Index start, Index count) {
         for (Index t = start; t < start + count; ++t) {
-          for (size_t m = 0; m < runners.size(); ++m) {
-            const auto predicted = runners[m].predict(members_[m]->fitted->readout, drivers.row(t));
-            if (runners[m].has_blown_up()) throw Diverged(Matrix(rows.slice_rows(0, t)));
-            for (Index c = 0; c < rows.cols(); ++c) {  // a running mean keeps equal values exact
-              rows(t, c) =
-                  m == 0 ? predicted[c] : rows(t, c) + (predicted[c] - rows(t, c)) / real(m + 1);
-            }
+          Index blown_up = 0;
+          for (Index m = 0; m < votes.cols(); ++m) {
+            const auto predicted = runners[m].predict(members[m]->fitted->readout, drivers.row(t));
+            const bool is_lost = runners[m].has_blown_up();
+            blown_up += is_lost ? 1 : 0;
+            for (Index c = 0; c < rows.cols(); ++c) votes(c, m) = is_lost ? infinity : predicted[c];
           }
+          if (blown_up > trimmed) throw Diverged(Matrix(rows.slice_rows(0, t)));
+          for (Index c = 0; c < rows.cols(); ++c) rows(t, c) = trimmed_mean(votes.row(c), trimmed);
         }
       });
   return rows;
@@ -150,6 +175,7 @@ Matrix Forecaster::forecast(Index steps, const ForecastFrom& from) const {
 Forecaster Forecaster::with(const Value& changes,
                             std::span<const std::string_view> other_names) const {
   Forecaster changed;
+  changed.trimmed_ = trimmed_;
   for (const auto& member : members_) {
     Member copy{member->reservoir, member->options};
     const Value own =
@@ -169,9 +195,9 @@ Vector Forecaster::lyapunov_spectrum(Index count, Index steps, double dt) const 
   const Member::Fitted& fitted = *member.fitted;
   Range::above(0).check("dt", dt);
   require(members_.size() == 1 && member.options.drivers.empty() && fitted.end.memory.empty() &&
-              fitted.loop.network->sizes().is_smooth,
+              member.options.direct_steps == 1 && fitted.loop.network->sizes().is_smooth,
           "Lyapunov exponents need one reservoir, neither binary nor random, with no drivers, "
-          "trend or season");
+          "trend, season or direct steps");
   // A point is the reservoir's state, and then the row that it will read next.
   Vector start = fitted.end.state;
   start.insert(start.end(), fitted.end.latest.begin(), fitted.end.latest.end());
@@ -202,6 +228,7 @@ const Member& Forecaster::fitted_first() const {
 
 Value Forecaster::store() const {
   return {{"members", list_of(members_, &Member::store)},
+          {"trimmed", trimmed_},
           {"calibration", calibration_ ? calibration_->store() : Value()}};
 }
 
@@ -209,7 +236,9 @@ Forecaster Forecaster::restore(const Value& stored) {
   Forecaster unchecked;
   for (const Value& item : stored["members"].list())
     unchecked.members_.push_back(std::make_shared<const Member>(Member::restore(item)));
-  const Forecaster model = average(unchecked.members());
+  const Value* trimmed = stored.find("trimmed");
+  const Forecaster model =
+      average(unchecked.members(), trimmed != nullptr ? trimmed->integer() : 0);
   return stored["calibration"].is_none()
              ? model
              : model.with_intervals(Calibration::restore(stored["calibration"]));

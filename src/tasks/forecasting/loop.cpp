@@ -16,6 +16,7 @@ Runner::Runner(const Loop& loop, const Position& position)
       memory_(position.memory),
       input_(loop.roles.inputs()),
       features_(loop.network->sizes().features),
+      plan_(loop.direct_steps, std::ssize(loop.roles.outputs)),
       scaled_prediction_(loop.roles.outputs.size()),
       prediction_(loop.roles.outputs.size()) {
   if (!position.state.empty()) stream_.set_state(position.state);
@@ -65,10 +66,20 @@ void Runner::drive() {
   stream_.advance(as_row(input_), as_row(features_));
 }
 
-void Runner::read_out(const Readout& readout) {
-  readout.apply(features_, scaled_prediction_);
-  for (size_t o = 0; const Index c : loop_->roles.outputs) {
-    scaled_prediction_[o] = loop_->transform.confined(scaled_prediction_[o], c);
+/// Has the network read the used rows of the plan, but for the last, which is left in `latest_`.
+/// A forecast that ends within one plan never needs this.
+void Runner::catch_up() {
+  for (Index step = 0; used_ > 1 && step < used_; ++step) {
+    if (step > 0) drive();
+    for (Index o = 0; const Index c : loop_->roles.outputs)
+      latest_[c] = loop_->transform.confined(plan_(step, o++), c);
+  }
+  used_ = 0;
+}
+
+void Runner::predict_from_plan(Index step) {
+  for (Index o = 0; const Index c : loop_->roles.outputs) {
+    scaled_prediction_[o] = loop_->transform.confined(plan_(step, o), c);
     prediction_[o] = loop_->transform.to_data(scaled_prediction_[o], c, memory_);
     ++o;
   }
@@ -96,7 +107,10 @@ void Runner::observe(std::span<const double> row, const Readout* readout) {
   take(loop_->roles.drivers, row);
   drive();
   const bool predicts = readout != nullptr && !all_finite(row);
-  if (predicts) read_out(*readout);
+  if (predicts) {
+    readout->apply(features_, as_row(plan_).row(0));
+    predict_from_plan(0);
+  }
   take_fed_back(row, predicts && excursion() < most_plausible_excursion);
 }
 
@@ -111,8 +125,12 @@ std::span<const double> Runner::predict(const Readout& readout, std::span<const 
     if (!std::isnan(drivers[d])) latest_[c] = loop_->transform.to_model(drivers[d], c, memory_);
     ++d;
   }
-  drive();
-  read_out(readout);
+  if (used_ == plan_.rows()) catch_up();
+  if (used_ == 0) {
+    drive();
+    readout.apply(features_, as_row(plan_).row(0));
+  }
+  predict_from_plan(used_++);
   for (size_t o = 0; const Index c : loop_->roles.outputs) latest_[c] = scaled_prediction_[o++];
   loop_->transform.advance(latest_, memory_);
   return prediction_;

@@ -10,9 +10,12 @@ struct Loop {
   Roles roles;
   Transform transform;
   NetworkPtr network;
+  Index direct_steps = 1;
 
   /// How many groups of features and outputs share one readout.
   Index groups() const { return roles.is_closed() ? network->sizes().groups : 1; }
+  /// How many values are read out at once, over all groups.
+  Index predicted_values() const { return direct_steps * std::ssize(roles.outputs); }
 };
 
 /// Where a loop stands in a series.
@@ -44,6 +47,7 @@ class Runner {
   void observe(ConstView rows, const Readout* readout);
 
   /// Steps to the predicted row, and returns its outputs in the data's units until the next call.
+  /// With direct steps, the network lags behind from then on, so only `predict` may move it again.
   std::span<const double> predict(const Readout& readout, std::span<const double> drivers = {});
   /// The largest distance of that prediction from the training mean, in training deviations.
   /// Infinite if it is not finite.
@@ -66,7 +70,8 @@ class Runner {
   bool take(const std::vector<Index>& columns, std::span<const double> row);
   void write_input(std::span<double> input) const;
   void drive();
-  void read_out(const Readout& readout);
+  void catch_up();
+  void predict_from_plan(Index step);
   void take_fed_back(std::span<const double> row, bool gaps_are_predicted);
 
   const Loop* loop_;
@@ -76,6 +81,9 @@ class Runner {
   bool latest_had_gap_ = false;
   Vector input_;
   Vector features_;
+  /// The rows last read out, of which `predict` has used so many.
+  Matrix plan_;
+  Index used_ = 0;
   Vector scaled_prediction_;
   Vector prediction_;
   double noise_ = 0;

@@ -19,6 +19,8 @@ struct Member {
   Member fitted_to(std::span<const ConstView> series) const;
   /// Stands at the end of `history`, or of the training series.
   Runner runner(const std::optional<ConstView>& history) const;
+  /// False if it takes a root or a logarithm, and the history has a negative value.
+  bool can_read(ConstView history) const;
 
   Value store() const;
   static Member restore(const Value& stored);

@@ -93,7 +93,10 @@ Smoother::Smoother(Trend trend, double period, std::span<const double> values)
   if (trend != Trend::none) free.push_back({&alpha_, 0.01, 0.5, 1});
   if (trend == Trend::linear || trend == Trend::damped) free.push_back({&beta_, 0.002, 0.05, 0.5});
   if (trend == Trend::damped) free.push_back({&phi_, 0.8, 0.95, 0.98});
-  if (period > 1) free.push_back({&gamma_, 0.1, 0.1, 0.8});
+  // The starting season has seen all of the values, so the error understates how fast it changes.
+  // A long season has many corrections, each from one noisy value a cycle, and must move slowly.
+  const double least_gamma = std::min(0.25, 3 / period);
+  if (period > 1) free.push_back({&gamma_, least_gamma, least_gamma, 0.8});
   for (const Rate& rate : free) *rate.value = rate.first;
 
   Vector initial(memory_size());

@@ -24,16 +24,35 @@ class InputProbe final : public Network {
   Index inputs_;
 };
 
-std::vector<Matrix> network_inputs(Loop loop, std::span<const ConstView> series) {
-  loop.network = std::make_shared<InputProbe>(loop.roles.inputs());
-  std::vector<Matrix> sequences;
-  for (const ConstView& rows : series) {
-    Runner runner(loop, rows);
-    Matrix targets(rows.rows - 1, std::ssize(loop.roles.outputs));
-    runner.train_on(rows.slice_rows(1, targets.rows()),
-                    sequences.emplace_back(targets.rows(), loop.roles.inputs()), targets);
+/// What the network reads and should predict at each row after the first, in the model's units.
+struct Transformed {
+  Transformed(Loop loop, ConstView rows)
+      : inputs(rows.rows - 1, loop.roles.inputs()),
+        targets(rows.rows - 1, std::ssize(loop.roles.outputs)) {
+    loop.network = std::make_shared<InputProbe>(loop.roles.inputs());
+    Runner(loop, rows).train_on(rows.slice_rows(1, rows.rows - 1), inputs, targets);
   }
+
+  Matrix inputs;
+  Matrix targets;
+};
+
+std::vector<Matrix> network_inputs(const Loop& loop, std::span<const ConstView> series) {
+  std::vector<Matrix> sequences;
+  for (const ConstView& rows : series) sequences.push_back(Transformed(loop, rows).inputs);
   return sequences;
+}
+
+/// Each example's targets are a run of `ahead`, which has those of one step for each of `rows`.
+void append_direct(Runner& runner, ConstView rows, ConstView ahead, const Loop& loop,
+                   Examples::Sink& sink) {
+  const Index count = rows.rows - (loop.direct_steps - 1);
+  const ConstView runs{ahead.data, count, loop.predicted_values(), ahead.cols};
+  sink.append(count, [&](Index first, View features, View targets) {
+    runner.train_on(rows.slice_rows(first, features.rows), features,
+                    targets.slice_cols(0, ahead.cols));
+    copy(runs.slice_rows(first, features.rows), targets);
+  });
 }
 
 /// Each step gives an example for each group.
@@ -52,7 +71,12 @@ void append_by_group(Runner& runner, ConstView rows, const Loop& loop, Examples:
 
 Index example_count(const ForecasterOptions& options, std::span<const ConstView> series) {
   Index count = 0;
-  for (const ConstView& rows : series) count += rows.rows - 1 - warmup_for(options, rows.rows);
+  for (const ConstView& rows : series) {
+    const Index examples = rows.rows - options.direct_steps - warmup_for(options, rows.rows);
+    require(examples > 0, "the ", rows.rows, " rows to fit are too few for ", options.direct_steps,
+            " direct steps");
+    count += examples;
+  }
   return count;
 }
 
@@ -69,15 +93,19 @@ void require_trainable(const ForecasterOptions& options, std::span<const ConstVi
     require_channels(name, rows, series.front().cols);
     require_finite(name, rows, options.fill_gaps ? Gaps::allowed : Gaps::refused);
     const Index warmup = warmup_for(options, rows.rows);
-    require(rows.rows - 2 >= warmup, name, " has ", rows.rows,
-            " rows, which leaves none to fit after a warm-up of ", warmup);
+    require(rows.rows - 1 - options.direct_steps >= warmup, name, " has ", rows.rows,
+            " rows, which leaves none to fit after a warm-up of ", warmup,
+            options.direct_steps > 1 ? concat(" and ", options.direct_steps, " direct steps") : "");
   }
 }
 
 Loop prepare_loop(const Reservoir& reservoir, const ForecasterOptions& options,
                   std::span<const ConstView> series) {
   reservoir.require_room(Examples::squares * reservoir.read_units());
+  require(options.direct_steps == 1 || reservoir.groups() == 1,
+          "direct_steps must be 1 with local reservoirs, got ", options.direct_steps);
   Loop loop;
+  loop.direct_steps = options.direct_steps;
   loop.roles = Roles(options, series.front().cols);
   loop.transform =
       Transform(options, loop.roles, series, reservoir.groups() > 1 && loop.roles.is_closed());
@@ -92,11 +120,11 @@ Training::Training(const Loop& loop, const ForecasterOptions& options,
     : loop_(loop),
       options_(options),
       series_(series),
-      examples_({example_count(options, series) * loop.groups(),
-                 loop.network->sizes().features / loop.groups(),
-                 std::ssize(loop.roles.outputs) / loop.groups(), options.intercept,
-                 loop.network->sizes().products / loop.groups()},
-                [this](Examples::Sink& sink) { produce(sink); }) {}
+      examples_(
+          {example_count(options, series) * loop.groups(),
+           loop.network->sizes().features / loop.groups(), loop.predicted_values() / loop.groups(),
+           options.intercept, loop.network->sizes().products / loop.groups()},
+          [this](Examples::Sink& sink) { produce(sink); }) {}
 
 void Training::produce(Examples::Sink& sink) {
   std::optional<Runner> latest;
@@ -108,17 +136,21 @@ void Training::produce(Examples::Sink& sink) {
     const ConstView fitted = rows.slice_rows(1 + warmup, rows.rows - 1 - warmup);
     if (loop_.groups() > 1) {
       append_by_group(runner, fitted, loop_, sink);
-      continue;
+    } else if (loop_.direct_steps > 1) {
+      const Matrix ahead = Transformed(loop_, rows).targets;
+      append_direct(runner, fitted, ahead.slice_rows(warmup, fitted.rows), loop_, sink);
+    } else {
+      sink.append(fitted.rows, [&](Index first, View features, View targets) {
+        runner.train_on(fitted.slice_rows(first, features.rows), features, targets);
+      });
     }
-    sink.append(fitted.rows, [&](Index first, View features, View targets) {
-      runner.train_on(fitted.slice_rows(first, features.rows), features, targets);
-    });
   }
   if (!last_runner_) last_runner_ = std::move(latest);  // later productions may stop short
 }
 
 Runner Training::runner_at_end(const Readout* readout) const {
-  if (options_.noise == 0 && !options_.fill_gaps) return *last_runner_;
+  if (options_.noise == 0 && !options_.fill_gaps && options_.direct_steps == 1)
+    return *last_runner_;
   const ConstView rows = series_.back();
   Runner runner(loop_, rows);
   runner.observe(rows.slice_rows(1, rows.rows - 1), readout);

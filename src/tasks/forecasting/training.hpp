@@ -14,7 +14,8 @@ Index warmup_for(const ForecasterOptions& options, Index rows);
 Loop prepare_loop(const Reservoir& reservoir, const ForecasterOptions& options,
                   std::span<const ConstView> series);
 
-/// The one-step regression of a loop on some series. All three must outlive it.
+/// The regression of a loop's next rows on its features, over some series. All three must outlive
+/// it.
 class Training {
  public:
   Training(const Loop& loop, const ForecasterOptions& options, std::span<const ConstView> series);

@@ -14,7 +14,7 @@ Index rows_to_hold_out(const ForecasterOptions& options, std::span<const ConstVi
                        Index wanted) {
   const Index last = series.back().rows;
   const Index warmup = warmup_for(options, last);
-  const Index spare = last - 2 - warmup;
+  const Index spare = last - 1 - options.direct_steps - warmup;
   Index rows = std::min(wanted, series.size() == 1 ? spare / 2 : spare * 3 / 4);
   if (options.period > 1)
     rows = std::min(rows, last - static_cast<Index>(std::ceil(2 * options.period)));
@@ -114,7 +114,7 @@ Plan plan_for_valid_time(const ForecasterOptions& options, std::span<const Const
 
 Plan plan_for_error(const ForecasterOptions& options, std::span<const ConstView> series,
                     Index horizon) {
-  constexpr Index all_origins = 60;
+  const Index all_origins = std::clamp<Index>(720 / horizon, 60, 240);
   const Index total = total_rows(series);
   const Index rows = rows_to_hold_out(options, series,
                                       std::max(std::min<Index>(total * 2 / 5, 1500), 2 * horizon));
@@ -128,6 +128,26 @@ Plan plan_for_error(const ForecasterOptions& options, std::span<const ConstView>
         {rows - first, (fold + 1) * origin_rows / folds - first, all_origins / folds});
   }
   return plan;
+}
+
+Index direct_steps_for(const ForecasterOptions& options, std::span<const ConstView> series,
+                       const Plan& plan) {
+  constexpr Index most_values = 100;
+  const Index horizon = plan.horizon.value_or(1);
+  const Index most_steps = std::max<Index>(most_values / series.back().cols, 1);
+  const Index blocks = (horizon + most_steps - 1) / most_steps;
+  const Index steps = (horizon + blocks - 1) / blocks;
+  Index examples = 0;
+  for (const ConstView& view : series) {
+    const Index rows = view.rows - (&view == &series.back() ? plan.folds.back().rows : 0);
+    const Index warmup = warmup_for(options, view.rows);
+    if (rows - warmup <= steps) return 1;
+    for (Index t = warmup, run = 0; t < rows; ++t) {
+      run = all_finite(view.row(t)) ? run + 1 : 0;
+      examples += run > steps ? 1 : 0;
+    }
+  }
+  return options.drivers.empty() && examples >= std::max<Index>(4 * steps, 100) ? steps : 1;
 }
 
 Verdict validate(const Reservoir& reservoir, const ForecasterOptions& options,

@@ -24,6 +24,11 @@ Plan plan_for_valid_time(const ForecasterOptions& options, std::span<const Const
 Plan plan_for_error(const ForecasterOptions& options, std::span<const ConstView> series,
                     Index horizon);
 
+/// The direct steps that cover the plan's horizon in few and equal blocks, at a modest cost. It is
+/// 1 if there are drivers, or if the series or its gaps would leave a fold few examples.
+Index direct_steps_for(const ForecasterOptions& options, std::span<const ConstView> series,
+                       const Plan& plan);
+
 struct Verdict {
   enum class Kind { sound, unstable, outclassed };
   Kind kind;
