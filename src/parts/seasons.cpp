@@ -13,7 +13,6 @@
 namespace millpond {
 namespace {
 
-/// Quarters, days, months, hours, weeks and the days of a year.
 constexpr std::array<Index, 6> calendar_periods{4, 7, 12, 24, 52, 365};
 constexpr double least_significance = 3.7;
 
@@ -143,6 +142,12 @@ Vector comparable(Vector values) {
 }
 
 }  // namespace
+
+bool is_calendar_period(double period) {
+  return std::fmod(period, 24) == 0 || std::ranges::any_of(calendar_periods, [&](Index p) {
+           return std::abs(period / real(p) - 1) < 0.01;
+         });
+}
 
 double find_period(ConstView series, Index longest) {
   constexpr Index most_rows = 6000;

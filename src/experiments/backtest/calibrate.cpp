@@ -30,6 +30,20 @@ Vector never_falling(const Vector& sums, const Vector& weights) {
   return fitted;
 }
 
+/// Overlapping forecasts share their errors, so a short backtest knows the scale only roughly. But
+/// errors that hardly grow with the step are mostly fresh at each one, and tell more.
+double count_independent(const Backtest& backtest, const Matrix& scales) {
+  double shared = 0.2;
+  for (Index c = 0; c < scales.cols(); ++c) {
+    const double last = scales(scales.rows() - 1, c);
+    if (last > 0) shared = std::max(shared, 1 - scales(0, c) / last);
+  }
+  const double rows =
+      real(backtest.origins.back() - backtest.origins.front() + backtest.truths.back().rows());
+  const double span = 1 + shared * real(scales.rows() - 1);
+  return std::min(rows / span, real(backtest.origins.size()));
+}
+
 }  // namespace
 
 Calibration calibrate(const Backtest& backtest, bool chose_the_model) {
@@ -75,13 +89,9 @@ Calibration calibrate(const Backtest& backtest, bool chose_the_model) {
     });
   }
 
-  // Overlapping forecasts share their errors, so a short backtest knows the scale only roughly.
-  const double rows =
-      real(backtest.origins.back() - backtest.origins.front() + backtest.truths.back().rows());
-  const double independent_forecasts =
-      std::min(rows / real(horizon), real(backtest.origins.size()));
+  const double independent_forecasts = count_independent(backtest, calibration.scales);
   const double widening =
-      1 + (chose_the_model ? 0.65 : 0.3) / std::sqrt(std::max(independent_forecasts, 1.0));
+      1 + (chose_the_model ? 0.75 : 0.35) / std::sqrt(std::max(independent_forecasts, 1.0));
   std::ranges::sort(ratios);
   for (Index k = 0; k <= Calibration::levels; ++k) {
     calibration.multiples.push_back(widening *

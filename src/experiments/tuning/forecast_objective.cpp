@@ -108,7 +108,7 @@ void ForecastObjective::Setup::choose_space(const TuneOptions& options) {
     if (profile.is_predictable() && !profile.drifts && !profile.is_seasonal) trends = {"none"};
     builder.offer({.name = "trend", .choices = trends});
     Value::List periods(profile.periods.begin(), profile.periods.end());
-    if (profile.periods.front() > 1) periods.emplace_back(1);
+    if (profile.periods.back() > 1) periods.emplace_back(1);
     builder.offer({.name = "period", .choices = periods});
     builder.offer({.name = "power", .choices = {profile.powers.begin(), profile.powers.end()}});
     builder.fix("confine", base.options().drivers.empty());

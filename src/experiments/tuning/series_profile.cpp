@@ -34,6 +34,7 @@ Vector candidate_powers(std::span<const ConstView> series, const std::vector<Ind
 }
 
 /// A long period that wins may be a multiple of the real one, or be seen too few times to learn.
+/// One that no calendar explains is often a cycle that will not keep its length.
 Vector candidate_periods(ConstView columns, Index fewest_rows) {
   constexpr double longest_sure_period = 24;
   Vector periods{find_period(columns)};
@@ -41,7 +42,8 @@ Vector candidate_periods(ConstView columns, Index fewest_rows) {
     periods.push_back(find_period(columns, std::lround(periods.front() / 3)));
   std::erase_if(periods,
                 [&](double period) { return period == 1 || real(fewest_rows) < 2 * period + 2; });
-  return periods.empty() ? Vector{1} : periods;
+  if (std::ranges::none_of(periods, is_calendar_period)) periods.push_back(1);
+  return periods;
 }
 
 }  // namespace

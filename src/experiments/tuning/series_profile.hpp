@@ -12,7 +12,7 @@ struct SeriesProfile {
   SeriesProfile(std::span<const ConstView> series, const Forecaster& model);
 
   Index inputs;
-  /// The strongest season, or 1; then any shorter one that may serve in place of a long one.
+  /// The strongest season, then any others that deserve a try; 1 stands for none.
   Vector periods{1};
   /// Whether that season alone keeps a forecast valid for about as long as a reservoir does.
   bool is_seasonal = false;
