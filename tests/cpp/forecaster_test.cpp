@@ -28,14 +28,17 @@ TEST(Forecaster, GivesTheSameBitsOnAnyNumberOfThreads) {
 }
 
 TEST(Forecaster, AllocatesNothingPerStep) {
-  Forecaster model(Esn({.units = 40, .leak_rate = 0.7}), {.ridge = 1e-4, .include_squares = true});
-  model.fit(systems::lorenz(500));
-  const auto allocations_in = [&](Index steps) {
-    const Index before = allocations();
-    model.forecast(steps);
-    return allocations() - before;
-  };
-  EXPECT_EQ(allocations_in(1), allocations_in(1000));
+  for (const Index direct_steps : {1, 7}) {
+    Forecaster model(Esn({.units = 40, .leak_rate = 0.7}),
+                     {.ridge = 1e-4, .include_squares = true, .direct_steps = direct_steps});
+    model.fit(systems::lorenz(500));
+    const auto allocations_in = [&](Index steps) {
+      const Index before = allocations();
+      model.forecast(steps);
+      return allocations() - before;
+    };
+    EXPECT_EQ(allocations_in(1), allocations_in(1000));
+  }
 }
 
 TEST(Forecaster, NamesTheStepOfABlowUp) {
@@ -50,6 +53,20 @@ TEST(Forecaster, NamesTheStepOfABlowUp) {
     EXPECT_EQ(error.partial(), model.forecast(error.step()));
     EXPECT_THROW(model.forecast(error.step() + 1), Diverged);
   }
+}
+
+TEST(Forecaster, ATrimmedAverageOutlivesAMemberThatBlowsUp) {
+  Vector growth{1};
+  while (growth.size() < 60) growth.push_back(growth.back() * 1.2);
+  const Forecaster wild(Esn({.units = 5, .activation = "identity", .spectral_radius = 0.0}),
+                        {.ridge = 0.0});
+  Forecaster tame = wild.with({{"confine", true}});
+  const std::vector models{wild, tame, tame};
+  const ConstView series = as_column(growth);
+  EXPECT_THROW(Forecaster::average(models).fit(series).forecast(500), Diverged);
+  EXPECT_EQ(Forecaster::average(models, 1).fit(series).forecast(500),
+            tame.fit(series).forecast(500));
+  EXPECT_THROW(Forecaster::average(models, 2), std::invalid_argument);
 }
 
 TEST(ModelFile, RefusesEveryTruncationAndEveryChangedByte) {

@@ -4,6 +4,7 @@ import millpond as mp
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 
 QUICK = {"trials": 32}
 
@@ -103,6 +104,19 @@ def test_noise_and_random_walks_have_no_period():
     assert sum(mp.diagnostics.find_period(x) != 1 for x in [*noise, *noise.cumsum(axis=1)]) <= 2
 
 
+def test_two_large_jumps_are_not_a_period():
+    noise = np.random.default_rng(0).normal(size=(10, 400))
+    noise[:, [100, 230]] += 25
+    assert sum(mp.diagnostics.find_period(x) != 1 for x in noise.cumsum(axis=1)) <= 1
+
+
+@pytest.mark.parametrize("days", [1150, 1400, 2000])
+def test_the_year_is_found_in_a_few_years_of_noisy_days(days):
+    weather = lfilter([1], [1, -0.6], np.random.default_rng(days).normal(0, 3, days))
+    series = 8 * np.sin(np.arange(days) * 2 * np.pi / 365.25) + weather
+    assert mp.diagnostics.find_period(series) == pytest.approx(365.25, rel=0.01)
+
+
 def test_gaps_keep_the_season_in_step():
     series = seasonal(212, noise=0.05)
     gappy = series[:200].copy()
@@ -138,20 +152,43 @@ def test_intervals_stop_at_zero_only_if_the_series_does():
         assert np.sign(calibrated.interval(model.forecast(5), 0.99)[0].min()) == sign
 
 
-def test_intervals_cover_about_their_level():
+def test_intervals_widen_with_the_level_only_if_errors_do():
+    noise, level = np.random.default_rng(0).normal(size=600), np.exp(np.arange(600) / 100)
+    for series, growth in ((level * (1 + 0.05 * noise), 4), (10 + level + noise, 1)):
+        model = mp.Forecaster(mp.ESN(10), 1e3, trend="linear").fit(series)
+        calibrated = mp.backtest(model, series, 1, rows=400, origins=200).calibrate(model)
+        low, high = (np.ptp(calibrated.interval([[value]])) for value in (100, 400))
+        assert high / low == pytest.approx(growth)
+
+
+def held_out(model, series, first, horizon):
+    """The absolute errors of forecasts that cover the rows from `first`, and which were inside."""
+    errors, inside = [], []
+    for origin in range(first, len(series), horizon):
+        forecast = model.forecast(horizon, series[:origin])
+        truth = series[origin : origin + horizon].reshape(-1, 1)
+        lower, upper = model.interval(forecast)
+        errors += list(abs(forecast - truth).ravel())
+        inside += list(((lower <= truth) & (truth <= upper)).ravel())
+    return errors, inside
+
+
+@pytest.fixture(scope="module")
+def simulated_inside():
     inside = []
     for seed in range(12):
         random = np.random.default_rng(seed)
         series = seasonal(260, seed) if seed % 2 else 50 + random.normal(size=260).cumsum()
         model = mp.tune(series[:200], horizon=6, seed=seed, **QUICK).model
-        for origin in range(200, 260, 6):
-            lower, upper = model.interval(model.forecast(6, series[:origin]))
-            truth = series[origin : origin + 6, None]
-            inside.append((lower <= truth) & (truth <= upper))
-    assert 0.85 < np.mean(inside) < 0.95
+        inside += held_out(model, series, 200, 6)[1]
+    return inside
 
 
-def test_the_public_series_match_the_best_classical_methods(shared_data):
+def test_intervals_cover_about_their_level(simulated_inside):
+    assert 0.85 < np.mean(simulated_inside) < 0.95
+
+
+def test_the_public_series_match_the_best_classical_methods(shared_data, simulated_inside):
     cases = [
         ("sunspots_yearly.csv", {}, 11, 36.74),
         ("elnino_wide.csv", {"wide": True}, 12, 1.012),
@@ -159,15 +196,14 @@ def test_the_public_series_match_the_best_classical_methods(shared_data):
         ("santafe_laser.npy", {}, 50, 31.52),
         ("airline-passengers.csv", {}, 12, 21.08),
     ]
-    ratios = []
+    ratios, pooled = [], list(simulated_inside)
     for name, options, h, classical in cases:
         series = mp.read_table(shared_data / name, **options).to_numpy()[:3000]
         model = mp.tune(series[: -4 * h], horizon=h, fill_gaps=True).model
-        origins = range(len(series) - 4 * h, len(series), h)
-        errors = [
-            model.forecast(h, series[:origin]) - series[origin : origin + h] for origin in origins
-        ]
-        ratios.append(np.nanmean(np.abs(errors)) / classical)
+        errors, inside = held_out(model, series, len(series) - 4 * h, h)
+        ratios.append(np.nanmean(errors) / classical)
+        pooled += inside
+    assert 0.85 < np.mean(pooled) < 0.95
     assert max(ratios) < 1.5
     assert np.prod(ratios) < 1
 

@@ -47,9 +47,8 @@ struct Backtest {
   /// forecasts in which it never did.
   double valid_steps = 0;
   double outlasted = 0;
-  /// The deviation of each output column, and the power that the model works in.
+  /// The deviation of each output column.
   Vector deviations;
-  double power = 1;
   bool is_never_negative = false;
 };
 

@@ -124,7 +124,7 @@ Backtest backtest(const Forecaster& model, std::span<const ConstView> series,
   Backtest result;
   result.period = options.period ? *options.period : find_period(outputs);
   result.deviations = Scaling::of(column_moments(outputs)).spread;
-  result.power = model.options().power;
+
   result.is_never_negative =
       std::ranges::none_of(Matrix(outputs), [](double value) { return value < 0; });
   const Index origin_rows = rows - options.horizon / 2;
