@@ -3,6 +3,7 @@
 import millpond as mp
 import numpy as np
 import pytest
+from scipy.signal import lfilter
 
 
 @pytest.fixture(scope="module")
@@ -53,6 +54,12 @@ def test_a_short_erratic_series_is_not_forecast_far_from_its_range(seed):
     model = mp.tune(series[:80], horizon=12, seed=seed).model
     for origin in range(80, 128, 12):
         assert abs(model.forecast(12, series[:origin])).max() < series[:origin].max()
+
+
+def test_a_slow_random_walk_is_not_taken_for_chaos():
+    for seed in range(4):
+        walk = lfilter([1], [1, -0.997], np.random.default_rng(seed).normal(size=4000))
+        assert "for the error" in str(mp.tune(walk, units=20, trials=2, horizon=400))
 
 
 def test_a_noisy_series_tuned_for_valid_time_cannot_blow_up(lorenz):

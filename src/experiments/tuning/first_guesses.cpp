@@ -83,11 +83,12 @@ void add_for_noisy_cycles(Guesses& guesses, const SeriesProfile& profile, Index 
 
 }  // namespace
 
-std::vector<Value> forecast_guesses(const SeriesProfile& profile, bool by_error,
-                                    Index direct_steps) {
+std::vector<Value> forecast_guesses(const SeriesProfile& profile, Index direct_steps) {
   Guesses guesses(profile.inputs);
-  if (!by_error) add_for_chaos(guesses);
-  if (by_error || profile.drifts) add_for_trends(guesses, profile);
+  if (profile.is_chaotic())
+    add_for_chaos(guesses);
+  else
+    add_for_trends(guesses, profile);
   if (direct_steps > 1) add_for_noisy_cycles(guesses, profile, direct_steps);
   return guesses.list;
 }

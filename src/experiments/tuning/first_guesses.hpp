@@ -5,7 +5,6 @@
 namespace millpond {
 
 /// Plain settings for a forecaster, the likeliest first. `direct_steps` is 1 if there can be none.
-std::vector<Value> forecast_guesses(const SeriesProfile& profile, bool by_error,
-                                    Index direct_steps);
+std::vector<Value> forecast_guesses(const SeriesProfile& profile, Index direct_steps);
 
 }  // namespace millpond

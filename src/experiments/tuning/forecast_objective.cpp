@@ -52,9 +52,7 @@ struct ForecastObjective::Setup {
 
   void choose_plan(const TuneOptions& options);
   void choose_space(const TuneOptions& options);
-  std::vector<Value> guesses() const {
-    return forecast_guesses(profile, plan.horizon.has_value(), direct_steps);
-  }
+
   double doubtful_gap() const;
   std::vector<Candidate> rank(const std::vector<Trial>& trials) const;
   bool runs_stably(const Forecaster& model) const;
@@ -63,11 +61,11 @@ struct ForecastObjective::Setup {
 void ForecastObjective::Setup::choose_plan(const TuneOptions& options) {
   ForecasterOptions shape = base.options();
   shape.period = std::max(shape.period, profile.periods.front());
-  // A season or a trend keeps a forecast "valid" for long without its being good.
-  const bool is_chaotic = profile.is_predictable() && !profile.drifts && !profile.is_seasonal;
+
   // On noisy data, a tuned model holds for up to twice as long as a pilot.
   const double reach = 2 * profile.valid_steps;
-  if (profile.is_exact() || (is_chaotic && (!options.horizon || real(*options.horizon) > reach))) {
+  if (profile.is_exact() ||
+      (profile.is_chaotic() && (!options.horizon || real(*options.horizon) > reach))) {
     plan = forecasting::plan_for_valid_time(shape, searched);
     plan.stable_steps =
         std::max(plan.stable_steps, std::min<Index>(options.horizon.value_or(0), 5000));
@@ -75,7 +73,7 @@ void ForecastObjective::Setup::choose_plan(const TuneOptions& options) {
     const Index usual = std::clamp<Index>(searched.back().rows / 10, 1,
                                           std::max<Index>(std::lround(shape.period), 12));
     plan = forecasting::plan_for_error(shape, searched, options.horizon.value_or(usual));
-    if (base.reservoir()->groups() == 1)
+    if (!profile.is_chaotic() && base.reservoir()->groups() == 1)
       direct_steps = forecasting::direct_steps_for(shape, searched, plan);
   }
 }
@@ -101,11 +99,10 @@ void ForecastObjective::Setup::choose_space(const TuneOptions& options) {
                  .zero_share = 0.4});
   builder.offer({.name = "include_inputs", .choices = {false, true}});
   builder.offer({.name = "include_squares", .choices = {false, true}});
-  const bool follows_trends = by_error || profile.drifts;
-  if (follows_trends) {
+  if (by_error) {
     Value::List trends{"none", "level", "drift", "damped", "linear"};
     // On a stationary, deterministic series, a followed level only gives errors a way to add up.
-    if (profile.is_predictable() && !profile.drifts && !profile.is_seasonal) trends = {"none"};
+    if (profile.is_chaotic()) trends = {"none"};
     builder.offer({.name = "trend", .choices = trends});
     Value::List periods(profile.periods.begin(), profile.periods.end());
     if (profile.periods.back() > 1) periods.emplace_back(1);
@@ -121,7 +118,7 @@ void ForecastObjective::Setup::choose_space(const TuneOptions& options) {
   space = builder.finish();
   for (Dimension& dimension : space.dimensions) {
     // The guesses that follow a trend have no bias.
-    if (follows_trends && dimension.name == "bias_scaling" && !builder.is_wished(dimension.name))
+    if (by_error && dimension.name == "bias_scaling" && !builder.is_wished(dimension.name))
       dimension.zero_share = 0.15;
   }
   try_extremes(space, [&](const Value& settings) {
@@ -171,7 +168,9 @@ BacktestOptions ForecastObjective::validation_rows() const {
           .refits = std::ssize(plan.folds)};
 }
 
-std::vector<Value> ForecastObjective::first_guesses() const { return setup_->guesses(); }
+std::vector<Value> ForecastObjective::first_guesses() const {
+  return forecast_guesses(setup_->profile, setup_->direct_steps);
+}
 
 Trial ForecastObjective::evaluate(const Value& settings,
                                   std::optional<double> score_to_beat) const {
@@ -216,10 +215,10 @@ double ForecastObjective::Setup::doubtful_gap() const {
 }
 
 /// The sound trials, best first. The best of many searched settings owes part of its lead to luck,
-/// and a first guess does not; so where the score is an error, the former must win by a margin.
+/// and a first guess does not; so where noise rules, the former must win by a margin.
 std::vector<Candidate> ForecastObjective::Setup::rank(const std::vector<Trial>& trials) const {
-  const std::vector<Value> plain = guesses();
-  const double margin = plan.horizon ? 0.75 * doubtful_gap() : 0;
+  const std::vector<Value> plain = forecast_guesses(profile, direct_steps);
+  const double margin = profile.is_chaotic() ? 0 : 0.75 * doubtful_gap();
   std::vector<Candidate> ranking;
   for (Index i = 0; i < std::ssize(trials); ++i) {
     const Trial& trial = trials[i];

@@ -79,13 +79,15 @@ SeriesProfile::SeriesProfile(std::span<const ConstView> series, const Forecaster
   if (is_exact()) return;
   periods = candidate_periods(some_columns(last, roles.fed_back),
                               std::ranges::min(series, {}, &ConstView::rows).rows);
-  if (periods.front() == 1 || !is_predictable()) return;
-  ForecasterOptions season_alone = options;
-  season_alone.period = periods.front();
-  season_alone.ridge = 1e30;
-  is_seasonal = validate(Esn({.units = 10}), season_alone, series,
-                         forecasting::plan_for_valid_time(season_alone, series))
-                    .outcome.valid_steps > valid_steps / 2;
+  if (!is_chaotic()) return;
+  ForecasterOptions smoothing_alone = options;
+  smoothing_alone.trend = Trend::level;
+  smoothing_alone.period = periods.front();
+  smoothing_alone.intercept = false;
+  smoothing_alone.ridge = 1e30;
+  persists = validate(Esn({.units = 10}), smoothing_alone, series,
+                      forecasting::plan_for_valid_time(smoothing_alone, series))
+                 .outcome.valid_steps > valid_steps / 2;
 }
 
 }  // namespace millpond

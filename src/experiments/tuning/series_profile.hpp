@@ -14,8 +14,8 @@ struct SeriesProfile {
   Index inputs;
   /// The strongest season, then any others that deserve a try; 1 stands for none.
   Vector periods{1};
-  /// Whether that season alone keeps a forecast valid for about as long as a reservoir does.
-  bool is_seasonal = false;
+  /// Whether its latest level and that season hold for about as long as a reservoir's forecast.
+  bool persists = false;
   /// Whether its mean wanders or grows, beyond what its scatter would explain.
   bool drifts = false;
   /// 1, then any lesser powers that its values allow and that would change its shape.
@@ -29,6 +29,8 @@ struct SeriesProfile {
   bool is_exact() const { return first_error < 1e-3 && !drifts; }
   /// Forecasts hold for long enough that their valid time means something.
   bool is_predictable() const { return is_exact() || (first_error < 0.15 && valid_steps >= 15); }
+  /// That, and not because of a slow level or a season, which keep even a poor forecast "valid".
+  bool is_chaotic() const { return is_predictable() && !drifts && !persists; }
 };
 
 }  // namespace millpond
