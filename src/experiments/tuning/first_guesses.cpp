@@ -85,10 +85,8 @@ void add_for_noisy_cycles(Guesses& guesses, const SeriesProfile& profile, Index 
 
 std::vector<Value> forecast_guesses(const SeriesProfile& profile, Index direct_steps) {
   Guesses guesses(profile.inputs);
-  if (profile.is_chaotic())
-    add_for_chaos(guesses);
-  else
-    add_for_trends(guesses, profile);
+  if (!profile.is_chaotic()) add_for_trends(guesses, profile);
+  if (profile.is_predictable()) add_for_chaos(guesses);
   if (direct_steps > 1) add_for_noisy_cycles(guesses, profile, direct_steps);
   return guesses.list;
 }

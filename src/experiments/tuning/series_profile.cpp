@@ -1,6 +1,7 @@
 #include "experiments/tuning/series_profile.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "base/checks.hpp"
@@ -56,25 +57,39 @@ SeriesProfile::SeriesProfile(std::span<const ConstView> series, const Forecaster
   for (const Index c : roles.fed_back) drifts |= mean_drifts(column_of(last, c));
   powers = candidate_powers(series, roles.fed_back);
 
-  constexpr Index fewest_rows_for_a_pilot = 300;
   const ForecasterOptions options{.include_inputs = true,
                                   .drivers = given.drivers,
                                   .inferred = given.inferred,
                                   .fill_gaps = given.fill_gaps};
-  const double scaling = std::min(1.0, 2 / std::sqrt(real(inputs)));
-  const Esn pilots[] = {
-      Esn({.units = 200, .spectral_radius = 0.1, .input_scaling = 0.2 * scaling}),
-      Esn({.units = 200, .spectral_radius = 0.85, .input_scaling = 0.25 * scaling})};
-  forecasting::Outcome outcomes[] = {{.first_error = 1}, {.first_error = 1}};
+  const auto judge = [&](const Reservoir& reservoir, const ForecasterOptions& settings) {
+    return validate(reservoir, settings, series, forecasting::plan_for_valid_time(settings, series))
+        .outcome;
+  };
+  const auto fly = [&](const std::array<Esn, 2>& pilots) {
+    std::array<forecasting::Outcome, 2> outcomes;
+    parallel_for(2, [&](Index i) { outcomes[i] = judge(pilots[i], options); });
+    for (const forecasting::Outcome& outcome : outcomes) {
+      valid_steps = std::max(valid_steps, outcome.valid_steps);
+      first_error = std::min(first_error, outcome.first_error);
+    }
+  };
+  constexpr Index fewest_rows_for_a_pilot = 300;
   const Index rows = std::transform_reduce(series.begin(), series.end(), Index{0}, std::plus(),
                                            [](ConstView view) { return view.rows; });
-  parallel_for(rows < fewest_rows_for_a_pilot ? 0 : 2, [&](Index i) {
-    outcomes[i] =
-        validate(pilots[i], options, series, forecasting::plan_for_valid_time(options, series))
-            .outcome;
-  });
-  valid_steps = std::max(outcomes[0].valid_steps, outcomes[1].valid_steps);
-  first_error = std::min(outcomes[0].first_error, outcomes[1].first_error);
+  const double share = std::min(1.0, 2 / std::sqrt(real(inputs)));
+  if (rows >= fewest_rows_for_a_pilot) {
+    fly({Esn({.units = 200, .spectral_radius = 0.1, .input_scaling = 0.2 * share}),
+         Esn({.units = 200, .spectral_radius = 0.85, .input_scaling = 0.25 * share})});
+  }
+  // What gentle reservoirs leave unexplained may be sharp dynamics, and not noise.
+  if (rows >= fewest_rows_for_a_pilot && !is_exact()) {
+    fly({Esn({.units = 300,
+              .activation = "sin",
+              .spectral_radius = 0,
+              .input_scaling = 2 * share,
+              .bias_scaling = 3}),
+         Esn({.units = 300, .spectral_radius = 0.1, .input_scaling = share, .bias_scaling = 2})});
+  }
 
   if (is_exact()) return;
   periods = candidate_periods(some_columns(last, roles.fed_back),
@@ -85,9 +100,7 @@ SeriesProfile::SeriesProfile(std::span<const ConstView> series, const Forecaster
   smoothing_alone.period = periods.front();
   smoothing_alone.intercept = false;
   smoothing_alone.ridge = 1e30;
-  persists = validate(Esn({.units = 10}), smoothing_alone, series,
-                      forecasting::plan_for_valid_time(smoothing_alone, series))
-                 .outcome.valid_steps > valid_steps / 2;
+  persists = judge(Esn({.units = 10}), smoothing_alone).valid_steps > valid_steps / 2;
 }
 
 }  // namespace millpond

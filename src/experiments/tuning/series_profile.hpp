@@ -21,7 +21,7 @@ struct SeriesProfile {
   /// 1, then any lesser powers that its values allow and that would change its shape.
   Vector powers{1};
 
-  // From the better of a few plain ESNs.
+  // From the best of a few plain ESNs.
   double valid_steps = 0;
   double first_error = 1;
 
