@@ -1,7 +1,6 @@
 #include "experiments/tuning/series_profile.hpp"
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 
 #include "base/checks.hpp"
@@ -47,6 +46,12 @@ Vector candidate_periods(ConstView columns, Index fewest_rows) {
   return periods;
 }
 
+forecasting::Outcome judge(const Reservoir& reservoir, const ForecasterOptions& options,
+                           std::span<const ConstView> series) {
+  return validate(reservoir, options, series, forecasting::plan_for_valid_time(options, series))
+      .outcome;
+}
+
 }  // namespace
 
 SeriesProfile::SeriesProfile(std::span<const ConstView> series, const Forecaster& model) {
@@ -57,50 +62,49 @@ SeriesProfile::SeriesProfile(std::span<const ConstView> series, const Forecaster
   for (const Index c : roles.fed_back) drifts |= mean_drifts(column_of(last, c));
   powers = candidate_powers(series, roles.fed_back);
 
-  const ForecasterOptions options{.include_inputs = true,
-                                  .drivers = given.drivers,
-                                  .inferred = given.inferred,
-                                  .fill_gaps = given.fill_gaps};
-  const auto judge = [&](const Reservoir& reservoir, const ForecasterOptions& settings) {
-    return validate(reservoir, settings, series, forecasting::plan_for_valid_time(settings, series))
-        .outcome;
-  };
-  const auto fly = [&](const std::array<Esn, 2>& pilots) {
-    std::array<forecasting::Outcome, 2> outcomes;
-    parallel_for(2, [&](Index i) { outcomes[i] = judge(pilots[i], options); });
+  constexpr Index fewest_rows_for_a_pilot = 300;
+  ForecasterOptions options{.include_inputs = true,
+                            .drivers = given.drivers,
+                            .inferred = given.inferred,
+                            .fill_gaps = given.fill_gaps};
+  const Index rows = std::transform_reduce(series.begin(), series.end(), Index{0}, std::plus(),
+                                           [](ConstView view) { return view.rows; });
+  if (rows >= fewest_rows_for_a_pilot) try_pilots(series, options);
+  if (is_exact()) return;
+
+  periods = candidate_periods(some_columns(last, roles.fed_back),
+                              std::ranges::min(series, {}, &ConstView::rows).rows);
+  if (!is_chaotic()) return;
+  options.trend = Trend::level;
+  options.period = periods.front();
+  options.intercept = false;
+  options.ridge = 1e30;  // which leaves only the smoothing
+  persists = judge(Esn({.units = 10}), options, series).valid_steps > valid_steps / 2;
+}
+
+void SeriesProfile::try_pilots(std::span<const ConstView> series, ForecasterOptions options) {
+  const auto try_each = [&](const std::vector<Esn>& pilots) {
+    std::vector<forecasting::Outcome> outcomes(pilots.size());
+    parallel_for(std::ssize(pilots),
+                 [&](Index i) { outcomes[i] = judge(pilots[i], options, series); });
     for (const forecasting::Outcome& outcome : outcomes) {
       valid_steps = std::max(valid_steps, outcome.valid_steps);
       first_error = std::min(first_error, outcome.first_error);
     }
   };
-  constexpr Index fewest_rows_for_a_pilot = 300;
-  const Index rows = std::transform_reduce(series.begin(), series.end(), Index{0}, std::plus(),
-                                           [](ConstView view) { return view.rows; });
   const double share = std::min(1.0, 2 / std::sqrt(real(inputs)));
-  if (rows >= fewest_rows_for_a_pilot) {
-    fly({Esn({.units = 200, .spectral_radius = 0.1, .input_scaling = 0.2 * share}),
-         Esn({.units = 200, .spectral_radius = 0.85, .input_scaling = 0.25 * share})});
-  }
-  // What gentle reservoirs leave unexplained may be sharp dynamics, and not noise.
-  if (rows >= fewest_rows_for_a_pilot && !is_exact()) {
-    fly({Esn({.units = 300,
-              .activation = "sin",
-              .spectral_radius = 0,
-              .input_scaling = 2 * share,
-              .bias_scaling = 3}),
-         Esn({.units = 300, .spectral_radius = 0.1, .input_scaling = share, .bias_scaling = 2})});
-  }
-
+  std::vector pilots{Esn({.units = 200, .spectral_radius = 0.1, .input_scaling = 0.2 * share}),
+                     Esn({.units = 200, .spectral_radius = 0.85, .input_scaling = 0.25 * share})};
+  try_each(pilots);
   if (is_exact()) return;
-  periods = candidate_periods(some_columns(last, roles.fed_back),
-                              std::ranges::min(series, {}, &ConstView::rows).rows);
-  if (!is_chaotic()) return;
-  ForecasterOptions smoothing_alone = options;
-  smoothing_alone.trend = Trend::level;
-  smoothing_alone.period = periods.front();
-  smoothing_alone.intercept = false;
-  smoothing_alone.ridge = 1e30;
-  persists = judge(Esn({.units = 10}), smoothing_alone).valid_steps > valid_steps / 2;
+
+  // What they leave unexplained may not be noise. The dynamics may be too sharp for them, or they
+  // may blow up late at every useful ridge.
+  options.confine = true;
+  pilots.push_back(Esn(
+      {.activation = "sin", .spectral_radius = 0, .input_scaling = 2 * share, .bias_scaling = 3}));
+  pilots.push_back(Esn({.spectral_radius = 0.1, .input_scaling = share, .bias_scaling = 2}));
+  try_each(pilots);
 }
 
 }  // namespace millpond

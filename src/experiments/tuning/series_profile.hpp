@@ -31,6 +31,9 @@ struct SeriesProfile {
   bool is_predictable() const { return is_exact() || (first_error < 0.15 && valid_steps >= 15); }
   /// That, and not because of a slow level or a season, which keep even a poor forecast "valid".
   bool is_chaotic() const { return is_predictable() && !drifts && !persists; }
+
+ private:
+  void try_pilots(std::span<const ConstView> series, ForecasterOptions options);
 };
 
 }  // namespace millpond
