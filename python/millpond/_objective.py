@@ -74,7 +74,10 @@ class Objective:
         return float(self._core.evaluate(plain(settings), None)["score"])
 
     def model(self, settings: Mapping[str, Any]) -> Forecaster:
-        """A model with these settings and their best ridge, fitted to the whole series."""
+        """A model with these settings and their best ridge, fitted to the whole series.
+
+        Where `tune` would average, it is an average over random weights.
+        """
         return self._template._with_core(
             self._core.model(self._core.evaluate(plain(settings), None))
         )
