@@ -66,6 +66,7 @@ lint: build/installed build/group-test
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
+	PYTHONPATH=python $(BIN)/lint-imports --no-cache
 	$(CONFIGURE) -B build/lint-cpp -DMILLPOND_BUILD_TESTS=ON
 	$(CONFIGURE) -B build/lint-python -DMILLPOND_BUILD_PYTHON=ON -DPython_EXECUTABLE=$(BIN)/python
 	$(TIDY) -p build/lint-cpp

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import millpond as mp
 import numpy as np
-from millpond._sweep import run_study
+from millpond._experiments.sweep import run_study
 from reservoirpy import nodes
 from scipy import special
 from threadpoolctl import threadpool_limits

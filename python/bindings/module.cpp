@@ -16,7 +16,7 @@ void raise_in_python(const std::exception_ptr& thrown, void*) {
   try {
     std::rethrow_exception(thrown);
   } catch (const Diverged& error) {
-    raise(nb::module_::import_("millpond._errors").attr("Diverged")(error.what(), error.partial()));
+    raise(nb::module_::import_("millpond").attr("Diverged")(error.what(), error.partial()));
   } catch (const WrongType& error) {
     raise(nb::handle(PyExc_TypeError)(text(error)));
   } catch (const std::invalid_argument& error) {

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._convert import Array, as_matrix, as_row, plain
-from ._forecaster import Forecaster
-from ._reservoir import Reservoir, require_reservoir
+from ._data.convert import Array, as_matrix, as_row, plain
+from ._reservoirs.reservoir import Reservoir, require_reservoir
+from ._tasks.forecaster import Forecaster
 
 __all__ = [
     "attractor_distance",

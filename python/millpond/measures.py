@@ -6,8 +6,8 @@ Both have one shape, and row 0 is one step ahead. A forecast has failed where it
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._convert import Array, as_floats, as_matrix
-from ._options import suggesting
+from ._base.options import suggesting
+from ._data.convert import Array, as_floats, as_matrix
 
 __all__ = ["forecast_horizon", "nrmse", "r_squared", "valid_time"]
 

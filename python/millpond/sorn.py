@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._convert import Array, as_matrix, as_row, plain
-from ._sorn import SORN, Condition
+from ._data.convert import Array, as_matrix, as_row, plain
+from ._reservoirs.sorn import SORN, Condition
 
 __all__ = [
     "WordTask",

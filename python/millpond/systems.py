@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _core
-from ._convert import Array, plain
-from ._options import suggesting
+from ._base.options import suggesting
+from ._data.convert import Array, plain
 
 __all__ = [
     "henon",

@@ -1,4 +1,5 @@
 import json
+import pickle
 import runpy
 import shutil
 from pathlib import Path
@@ -17,6 +18,16 @@ def test_a_version_1_model_gives_what_it_gave(name):
     result = RECIPE["USES"][name](mp.load(FOLDER / f"{name}.millpond"))
     expected = json.loads((FOLDER / "results.json").read_text())[name]
     np.testing.assert_allclose(np.ravel(result), expected, rtol=1e-8, atol=1e-10)
+
+
+def test_version_1_pickles_open(new_process):
+    path = FOLDER / "models.pickle"
+    new_process(f"import pickle; pickle.load(open({str(path)!r}, 'rb'))")
+    models = pickle.loads(path.read_bytes())
+    for name, use in RECIPE["USES"].items():
+        assert np.array_equal(use(models[name]), use(mp.load(FOLDER / f"{name}.millpond")))
+    assert models["unfitted"].reservoir.units == 4
+    assert models["activation"] == mp.Activation("swish(beta=0.5)")
 
 
 def test_a_part_finished_version_1_sweep_is_resumed(tmp_path):

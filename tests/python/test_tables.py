@@ -4,7 +4,7 @@ import millpond as mp
 import numpy as np
 import pandas as pd
 import pytest
-from millpond._tables.writer import to_csv
+from millpond._data.files.writer import to_csv
 
 DAYS = pd.date_range("2024-02-10", periods=40, name="date")
 CLEAN = pd.DataFrame(np.random.default_rng(0).normal(500, 300, (40, 2)), DAYS, ["café", "b"])

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .._errors import Diverged
+from .._base.errors import Diverged
 from . import demo, forecast, generate, sequence, supervised, sweep
 from .terminal import report
 

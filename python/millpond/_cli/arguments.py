@@ -85,7 +85,7 @@ class TableOptions:
 
     def read(self, path: str) -> Any:
         """Reads the file, and reports how."""
-        from .._tables.reader import read_table
+        from .._data.files.reader import read_table
         from .terminal import report
 
         frame = read_table(path, **self.given())
@@ -156,7 +156,7 @@ def require_writable(
 
 def write_table(frame: Any, output: Path | None) -> None:
     from .. import _core
-    from .._tables.writer import to_csv
+    from .._data.files.writer import to_csv
 
     if output is None:
         sys.stdout.buffer.write(to_csv(frame))

@@ -19,9 +19,10 @@ def demo(
     import numpy as np
     import pandas as pd
 
-    from .. import _tune, measures, systems
-    from .._errors import Diverged
-    from .._forecaster import Forecaster
+    from .. import measures, systems
+    from .._base.errors import Diverged
+    from .._experiments import tune as tuner
+    from .._tasks.forecaster import Forecaster
     from ..plot import _style, forecast
 
     require_writable([plot], [], pictures=[plot])
@@ -29,7 +30,7 @@ def demo(
     training, truth = series[:_TRAINING_STEPS], series[_TRAINING_STEPS:]
     with progress_bar("tuning") as progress:
         model = (
-            _tune.tune(training, seed=seed, progress=progress).model
+            tuner.tune(training, seed=seed, progress=progress).model
             if tune
             else Forecaster().fit(training)
         )

@@ -80,8 +80,8 @@ def forecast(
     \b
       millpond forecast sales.csv --horizon 12 -o next_year.csv --plot next_year.png
     """
-    from .._forecaster import Forecaster
-    from .._loading import load_kind
+    from .._tasks.forecaster import Forecaster
+    from .._tasks.loading import load_kind
 
     require_writable([output, plot, save], [file, model], pictures=[plot])
     if model and (drivers or inferred or trials or units or settings):
@@ -172,7 +172,7 @@ def tune(
       millpond tune lorenz.csv --trials 200 --save lorenz.millpond --plot search.png
       millpond forecast lorenz.csv --model lorenz.millpond --horizon 2000
     """
-    from .._executors import cluster
+    from .._experiments.executors import cluster
 
     require_writable([save, output, plot], [file], pictures=[plot])
     past, _ = _split_future(table.read(file), drivers or [], 0)
@@ -217,7 +217,7 @@ def _split_future(frame: Any, drivers: list[str], horizon: int) -> tuple[Any, An
 
 
 def _tune(frame: Any, options: dict[str, Any]) -> Any:
-    from .. import _tune as tuner
+    from .._experiments import tune as tuner
 
     with progress_bar("tuning") as progress:
         best = tuner.tune(frame, progress=progress, **options)
@@ -226,8 +226,8 @@ def _tune(frame: Any, options: dict[str, Any]) -> Any:
 
 
 def _fit_one(frame: Any, horizon: int, roles: dict[str, Any], settings: dict[str, Any]) -> Any:
-    from .._backtest import backtest
-    from .._forecaster import Forecaster
+    from .._experiments.backtest import backtest
+    from .._tasks.forecaster import Forecaster
 
     fitted = Forecaster(**roles).replace(**settings).fit(frame)
     report(f"Fitted {fitted.reservoir!r} with ridge {fitted.readout.ridge:g}.")

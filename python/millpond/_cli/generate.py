@@ -28,7 +28,7 @@ def generate(
     import pandas as pd
 
     from .. import _core
-    from .._convert import plain
+    from .._data.convert import plain
 
     require_writable([output], [])
     options = {"seed": seed} | ({} if dt is None else {"dt": dt}) | parse_settings(settings)

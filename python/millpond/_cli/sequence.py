@@ -38,8 +38,8 @@ def sequence(
       millpond sequence poem.txt --save poem.millpond
       millpond sequence --model poem.millpond --prompt "The "
     """
-    from .._loading import load_kind
-    from .._sequence_model import SequenceModel
+    from .._tasks.loading import load_kind
+    from .._tasks.sequence_model import SequenceModel
 
     require_writable([save], [file, model])
     if model:
@@ -68,8 +68,8 @@ def sequence(
 
 
 def _read(file: str) -> str:
-    from .._tables.cells import decode
-    from .._tables.reader import read_bytes
+    from .._data.files.cells import decode
+    from .._data.files.reader import read_bytes
 
     data, source = read_bytes(file)
     try:
@@ -82,7 +82,7 @@ def _read(file: str) -> str:
 
 
 def _compare(learner: Any, tokens: list[Any], unit: str) -> None:
-    from .._text import table_text
+    from .._base.text import table_text
 
     report(f"Read {len(tokens)} {unit}, {len(set(tokens))} of them different.")
     try:

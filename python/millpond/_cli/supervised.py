@@ -53,10 +53,10 @@ def regress(
     """
     import pandas as pd
 
-    from .._loading import load_kind
-    from .._regressor import Regressor
-    from .._tables.reader import place_of
-    from .._tables.sequences import read_sequences
+    from .._data.files.reader import place_of
+    from .._data.files.sequences import read_sequences
+    from .._tasks.loading import load_kind
+    from .._tasks.regressor import Regressor
 
     def read(path: str) -> dict[str, Any]:
         if id_column is None:
@@ -119,9 +119,9 @@ def classify(
     """
     import pandas as pd
 
-    from .._classifier import Classifier
-    from .._loading import load_kind
-    from .._tables.sequences import read_sequences
+    from .._data.files.sequences import read_sequences
+    from .._tasks.classifier import Classifier
+    from .._tasks.loading import load_kind
 
     def read(path: str) -> Any:
         found = read_sequences(path, id=id_column, label=label, **table.given())
@@ -177,14 +177,14 @@ def _train(
     seed: int,
     pairs: list[str] | None,
 ) -> Any:
-    from .. import _tune
-    from .._convert import plain
+    from .._data.convert import plain
+    from .._experiments import tune as tuner
 
     settings: dict[str, Any] = {"seed": seed} | parse_settings(pairs)
     if not tune:
         described = task._restored(task._unfitted().with_settings(plain(settings)), {})
         return described.fit(inputs, *answers.values())
     with progress_bar("tuning") as progress:
-        best = _tune.tune(inputs, progress=progress, **answers | settings)
+        best = tuner.tune(inputs, progress=progress, **answers | settings)
     report(str(best))
     return best.model

@@ -26,11 +26,11 @@ def sweep(
       units = [100, 300]
       beta = { from = 0.1, to = 1, count = 10 }
     """
-    from .. import _sweep
-    from .._executors import cluster
+    from .._experiments.executors import cluster
+    from .._studies import sweep as studies
 
     with cluster(scheduler) as client, progress_bar("trials") as progress:
-        result = _sweep.sweep(study, folder, threads=threads, executor=client, progress=progress)
+        result = studies.sweep(study, folder, threads=threads, executor=client, progress=progress)
     summary = result.summary
     counts = summary[["trials", "diverged", "singular", "failed"]].sum()
     if len(summary) <= 40:
@@ -83,15 +83,15 @@ def reproduce(
       sorn-occluder    the occluder task
       sorn-ablations   each plasticity rule left out in turn
     """
-    from .. import _reproduce
-    from .._executors import cluster
+    from .._experiments.executors import cluster
+    from .._studies import reproduce as papers
 
     named = {"solver": solver, "ridge": ridge, "training_steps": training_steps}
     fixed = {key: value for key, value in named.items() if value is not None} | parse_settings(
         settings
     )
     with cluster(scheduler) as client, progress_bar("trials") as progress:
-        result = _reproduce.reproduce(
+        result = papers.reproduce(
             name,
             folder,
             trials=trials,

@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from .._activation import Activation
+from .._reservoirs.activation import Activation
 from ._style import ACCENT, FAINT, panels, styled
 
 

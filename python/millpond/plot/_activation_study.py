@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from .._activation import Activation
-from .._convert import Array
-from .._text import mean_and_error
+from .._base.text import mean_and_error
+from .._data.convert import Array
+from .._reservoirs.activation import Activation
 from ..measures import forecast_horizon
 from ._activation import activation, draw_activation
 from ._style import ACCENT, DARK, FAINT, SECOND, panels, styled

@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from .._convert import as_matrix, is_pandas
+from .._data.convert import as_matrix, is_pandas
 from ._style import ACCENT, DARK, FAINT, panels, styled
 
 _MOST_PANELS = 8

@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from .._sorn import SORN, Recording
+from .._reservoirs.sorn import SORN, Recording
 from ..sorn import weight_statistics
 from ._style import ACCENT, DARK, SECOND, panels, styled
 

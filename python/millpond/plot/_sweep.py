@@ -7,7 +7,7 @@ from .. import _core
 from ._style import panels, styled
 
 if TYPE_CHECKING:
-    from .._sweep import SweepResult
+    from .._experiments.sweep import SweepResult
 
 _MOST_PANELS = 16
 

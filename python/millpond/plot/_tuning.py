@@ -3,12 +3,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.figure import Figure
 
-from .._activation import Activation
+from .._reservoirs.activation import Activation
 from ._activation import draw_activation
 from ._style import ACCENT, FAINT, SECOND, panels, styled
 
 if TYPE_CHECKING:
-    from .._tune import Tuning
+    from .._experiments.tune import Tuning
 
 
 @styled

@@ -1,0 +1,1 @@
+"""The one door for data: arrays, frames, files and their calendars."""

@@ -1,0 +1,34 @@
+"""Tables out: UTF-8, commas, decimal points, ISO dates, and numbers that read back exactly."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ... import _core
+
+
+def as_text_cell(name: object) -> str:
+    """Keeps a spreadsheet from running a name as a formula."""
+    text = str(name)
+    could_run = text.startswith(("=", "+", "-", "@", "\t", "\r")) and not text[1:].isdigit()
+    return "'" + text if could_run else text
+
+
+def to_csv(frame: Any) -> bytes:
+    """The index is written only if it has a name."""
+    has_time = frame.index.name is not None
+    frame = frame.rename(columns=as_text_cell)
+    for place, kind in enumerate(frame.dtypes):
+        if kind.kind == "O":
+            frame.isetitem(place, frame.iloc[:, place].map(as_text_cell, na_action="ignore"))
+    if frame.index.dtype.kind == "O":
+        frame = frame.rename(index=as_text_cell)
+    if has_time:
+        frame = frame.rename_axis(as_text_cell(frame.index.name))
+    if isinstance(frame.index, pd.DatetimeIndex) and not frame.index.is_normalized:
+        frame = frame.set_axis(frame.index.map(pd.Timestamp.isoformat))
+    is_matrix = not has_time and (frame.dtypes == np.float64).all()
+    text = (frame.iloc[:0] if is_matrix else frame).to_csv(index=has_time, lineterminator="\n")
+    numbers = _core.csv_lines(np.ascontiguousarray(frame)) if is_matrix else b""
+    return bytes(text.encode() + numbers)

@@ -1,0 +1,1 @@
+"""What runs many models: backtests, the tuner and grids of trials."""

@@ -1,0 +1,76 @@
+import dataclasses
+import functools
+import pickle
+from pathlib import Path
+from typing import Any
+
+from .. import _core
+from .executors import Progress, as_executor, completed
+
+
+@dataclasses.dataclass(frozen=True)
+class SweepResult:
+    """A finished sweep. The tables are DataFrames, read from its folder."""
+
+    folder: Path
+    axes: list[str]
+    measures: list[str]
+
+    @property
+    def summary(self) -> Any:
+        """A row for each point: means, standard errors and counts of failures."""
+        return self._table("summary.csv")
+
+    @property
+    def trials(self) -> Any:
+        """A row for each trial."""
+        return self._table("trials.csv")
+
+    @property
+    def histogram(self) -> Any:
+        """The density of the activation's inputs at each point, if it was measured."""
+        return self._table("histogram.csv")
+
+    def _table(self, name: str) -> Any:
+        import pandas as pd
+
+        return pd.read_csv(self.folder / name)
+
+
+def run_study(
+    study: dict[str, Any], folder: Path, threads: int, executor: Any, progress: Progress | None
+) -> SweepResult:
+    pool = None if executor is None else as_executor(executor)
+    opened = _core.Sweep(study, folder)
+    try:
+        ensemble = opened.ensemble()
+        if pool is None:
+            opened.run(threads, progress)
+        else:
+            _run_on(pool, opened, progress)
+    finally:
+        opened.close()  # a traceback that keeps it alive must not keep the folder locked
+    return SweepResult(folder, list(ensemble.study()["grid"]), ensemble.measures())
+
+
+def _run_on(pool: Any, opened: Any, progress: Progress | None) -> None:
+    ensemble = opened.ensemble()
+    study = ensemble.study()
+    done, total = opened.trials_done(), ensemble.points() * study["trials"]
+    pending = (index for index in range(ensemble.batches()) if not opened.is_done(index))
+    for index, results in completed(pool, _run_batch, pickle.dumps(study), pending):
+        opened.record(index, results)
+        done = min(done + len(results), total)
+        if progress:
+            progress(done, total)
+    opened.write_tables()
+
+
+def _run_batch(study: bytes, index: int) -> Any:
+    return _ensemble(study).run_batch(index)
+
+
+@functools.lru_cache(maxsize=1)
+def _ensemble(study: bytes) -> Any:
+    """So that a worker checks the grid once, not for every batch."""
+    return _core.Ensemble.create(pickle.loads(study))

@@ -1,0 +1,215 @@
+import dataclasses
+import functools
+import pickle
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from .. import _core
+from .._data.convert import Array
+from .._data.labels import Column
+from .._reservoirs.activation import Activation
+from .._reservoirs.reservoir import Reservoir
+from .backtest import Backtest
+from .executors import Progress, as_executor, completed
+from .objective import forecast_problem, search_options
+
+_MOST_HISTOGRAM_ROWS = 20_000
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Tuning:
+    """What `tune` found. Print it for a report, or draw it with `millpond.plot.tuning`."""
+
+    model: Any
+    """Fitted to all of the data."""
+    backtest: Backtest | None
+    """Of a forecaster, over the rows that chose it; so it flatters the model a little."""
+    _search: dict[str, Any]
+    _histogram: Array | None = None
+
+    @property
+    def trials(self) -> Any:
+        """A DataFrame with a row for each trial: its status, score, measures and settings."""
+        import pandas as pd
+
+        rows = [
+            {"status": t["status"], "score": t["score"]} | t["measures"] | _shown(t["settings"])
+            for t in self._search["trials"]
+        ]
+        table = pd.DataFrame(rows).rename_axis("trial")
+        table.insert(0, "chosen", table.index.isin(self._search["chosen"]))
+        return table
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Of the best trial."""
+        return _shown(self._search["trials"][self._search["chosen"][0]]["settings"])
+
+    @property
+    def importance(self) -> dict[str, float]:
+        """Each searched setting's share in how the score varies, largest first."""
+        return dict(sorted(self._search["importance"].items(), key=lambda item: -item[1]))
+
+    def __repr__(self) -> str:
+        trials, count = self._search["trials"], len(self._search["chosen"])
+        horizon = self._search.get("horizon")
+        aim = (
+            ""
+            if self.backtest is None
+            else f" for the error over {horizon} steps"
+            if horizon
+            else " for valid time"
+        )
+        unsound = sum(trial["status"] in ("unstable", "failed") for trial in trials)
+        mattered = [
+            f"{name} ({share:.0%})" for name, share in self.importance.items() if share >= 0.05
+        ]
+        shown = {
+            k: v for k, v in self.settings.items() if k not in ("fill_gaps", "drivers", "inferred")
+        }
+        lines = [
+            f"Tuned{aim} in {len(trials)} trials, of which {unsound} were unstable or failed.",
+            (f"The model averages {count} reservoirs. The best: " if count > 1 else "Chosen: ")
+            + ", ".join(f"{name}={value}" for name, value in shown.items()),
+            *([f"What mattered: {', '.join(mattered[:5])}."] if mattered else []),
+            *([] if self.backtest is None else [str(self.backtest)]),
+        ]
+        return "\n".join(lines)
+
+
+def _shown(settings: dict[str, Any]) -> dict[str, Any]:
+    is_custom = isinstance(settings.get("activation"), dict)
+    return settings | ({"activation": Activation(settings["activation"])} if is_custom else {})
+
+
+def tune(
+    series: Any,
+    units: int | None = None,
+    trials: int | None = None,
+    seed: int = 0,
+    *,
+    horizon: int | None = None,
+    targets: Any = None,
+    labels: Any = None,
+    seconds: float | None = None,
+    reservoir: Reservoir | None = None,
+    drivers: Sequence[Column] = (),
+    inferred: Sequence[Column] = (),
+    fill_gaps: bool = False,
+    batch: int = 8,
+    threads: int = 0,
+    executor: Any = None,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> Tuning:
+    """Search the activation function and the other settings, and fit the best to all of `series`.
+
+    Candidates are scored by closed-loop forecasts on the end of the series, which they are not
+    fitted to. Unless `seconds` is given, one seed gives one result on any number of threads.
+
+    Args:
+        units: The most that the model may have, over all its reservoirs. By default 300, and a
+            forecaster that averages several may have that many in each.
+        trials: By default, set by the size of the data: about ten seconds' worth on 5,000 rows.
+        horizon: The steps ahead that matter. Without one, or with one longer than forecasts stay
+            valid, a predictable series is tuned for valid time.
+        targets: Tune a `Regressor` from `series` to these, on the last fifth of the rows.
+        labels: Tune a `Classifier` of the sequences in `series`, by leave-one-out log loss.
+        seconds: A budget in time.
+        reservoir: One to start from, in place of an ESN. It keeps its size.
+        drivers, inferred, fill_gaps: As in `Forecaster`.
+        batch: Trials proposed at once, which is the most that can run in parallel.
+        threads, executor, progress: As in `sweep`.
+        settings: Any option of the model or its reservoir. A value fixes it, a (low, high) tuple
+            bounds it, and a list gives its choices.
+
+    >>> import millpond as mp
+    >>> best = tune(mp.systems.lorenz(1000), units=50, trials=16, activation=["tanh", "gelu"])
+    >>> best.model.forecast(10).shape, len(best.trials)
+    ((10, 3), 16)
+    """
+    budget = {
+        "units": units,
+        "trials": trials,
+        "seed": seed,
+        "horizon": horizon,
+        "seconds": seconds,
+        "batch": batch,
+    }
+    if targets is not None or labels is not None:
+        if (targets is not None and labels is not None) or drivers or inferred or fill_gaps:
+            raise ValueError("targets, labels, and drivers or gaps belong to three different tasks")
+        return _tune_supervised(
+            series,
+            targets,
+            labels,
+            search_options(reservoir, settings, **budget),
+            (threads, progress, executor),
+        )
+    template, arrays, wishes = forecast_problem(series, drivers, inferred, fill_gaps, settings)
+    options = search_options(reservoir, wishes, **budget)
+    evaluate = _evaluator(executor, "ForecastObjective", arrays, options)
+    (core, tested), search = _core.tune(arrays, options, threads, progress, evaluate)
+    model = template._with_core(core)
+    is_esn = core.reservoir()["kind"] == "esn"
+    histogram = (
+        _core.activation_inputs(core, arrays[-1][-_MOST_HISTOGRAM_ROWS:]) if is_esn else None
+    )
+    return Tuning(
+        model, Backtest(tested, model._output_labels(model._labels).columns), search, histogram
+    )
+
+
+def _tune_supervised(
+    inputs: Any, targets: Any, labels: Any, options: dict[str, Any], running: tuple[int, Any, Any]
+) -> Tuning:
+    from .._tasks.classifier import Classifier
+    from .._tasks.regressor import Regressor
+
+    threads, progress, executor = running
+    task: Any
+    if labels is None:
+        task, given, tuner, objective = (
+            Regressor(),
+            targets,
+            _core.tune_regressor,
+            "regression_objective",
+        )
+    else:
+        task, given, tuner, objective = (
+            Classifier(),
+            labels,
+            _core.tune_classifier,
+            "classification_objective",
+        )
+    *data, notes = task._training_data(inputs, given)
+    core, search = tuner(
+        *data, options, threads, progress, _evaluator(executor, objective, *data, options)
+    )
+    return Tuning(task._restored(core, notes), None, search)
+
+
+def _evaluator(
+    executor: Any, kind: str, *arguments: Any
+) -> Callable[[list[Any], float | None], list[Any]] | None:
+    """Evaluates a batch on the executor, whose workers each make the objective once."""
+    if executor is None:
+        return None
+    pool, recipe = as_executor(executor), pickle.dumps((kind, arguments))
+
+    def evaluate(batch: list[Any], score_to_beat: float | None) -> list[Any]:
+        work = [(place, settings, score_to_beat) for place, settings in enumerate(batch)]
+        trials = {item[0]: trial for item, trial in completed(pool, _evaluate, recipe, work)}
+        return [trials[place] for place in range(len(batch))]
+
+    return evaluate
+
+
+def _evaluate(recipe: bytes, item: tuple[int, Any, float | None]) -> Any:
+    return _objective(recipe).evaluate(*item[1:])
+
+
+@functools.lru_cache(maxsize=1)
+def _objective(recipe: bytes) -> Any:
+    kind, arguments = pickle.loads(recipe)
+    return getattr(_core, kind)(*arguments)

@@ -1,0 +1,1 @@
+"""Descriptions of what turns inputs into features."""

@@ -1,0 +1,1 @@
+"""Experiments that leave a folder of tables and figures."""

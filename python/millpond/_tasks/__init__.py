@@ -1,0 +1,1 @@
+"""Models: each puts a readout on any reservoir."""

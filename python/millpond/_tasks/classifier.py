@@ -1,0 +1,97 @@
+from typing import Any, Literal, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin
+
+from .. import _core
+from .._base.options import suggesting
+from .._data.convert import Array, is_pandas
+from .._reservoirs.reservoir import Reservoir
+from .estimator import Estimator, column_names, matched
+from .readout import Ridge
+
+
+class Classifier(ClassifierMixin, Estimator):
+    """Gives one label to each sequence. It is a scikit-learn estimator.
+
+    Sequences are a list of (time, channels) arrays, which may differ in length, or one array whose
+    first axis counts them. Labels may be of any type; to be saved, they must be text or numbers.
+
+    Args:
+        reservoir: Any reservoir; by default `ESN()`.
+        ridge: "auto" chooses it by leave-one-out cross-validation.
+        pooling: How a sequence's features become one row: their mean over each of `segments`
+            equal parts, or those of the "last" step.
+        standardise, include_inputs, include_squares: As in `Forecaster`.
+
+    >>> waves = [np.sin(speed * np.arange(20 + n)) for speed in (0.3, 0.9) for n in range(10)]
+    >>> model = Classifier().fit(waves, ["slow"] * 10 + ["fast"] * 10)
+    >>> model.predict([np.sin(0.9 * np.arange(25))]).tolist()
+    ['fast']
+    """
+
+    _core_class = _core.Classifier
+
+    @suggesting
+    def __init__(
+        self,
+        reservoir: Reservoir | None = None,
+        ridge: Ridge = "auto",
+        *,
+        pooling: Literal["segments", "last"] = "segments",
+        segments: int = 3,
+        standardise: bool = True,
+        include_inputs: bool = False,
+        include_squares: bool = False,
+    ) -> None:
+        self._keep_parameters(locals())
+
+    def fit(self, sequences: Any, labels: Any) -> Self:
+        *data, notes = self._training_data(sequences, labels)
+        self._core, self._notes = self._unfitted().fitted_to(*data), notes
+        return self
+
+    def predict(self, sequences: Any) -> Any:
+        likeliest = self.predict_proba(sequences).argmax(axis=1)
+        return self.classes_[likeliest]
+
+    def predict_proba(self, sequences: Any) -> Array:
+        """(sequences, classes), in the order of `classes_`."""
+        core = self._fitted()
+        chances: Array = core.probabilities(
+            matched("sequences", _listed(sequences), self._notes.get("inputs"))
+        )
+        return chances
+
+    @property
+    def classes_(self) -> Any:
+        count = self._fitted().readout().weights().shape[1]
+        classes = self._notes.get("classes") or list(range(count))
+        classes = [tuple(label) if isinstance(label, list) else label for label in classes]
+        is_plain = len({type(label) for label in classes}) == 1 and np.isscalar(classes[0])
+        return np.array(classes) if is_plain else np.fromiter(classes, object)
+
+    def _training_data(
+        self, sequences: Any, labels: Any
+    ) -> tuple[list[Array], list[int], dict[str, Any]]:
+        tables, given = (
+            _listed(sequences),
+            labels.tolist() if hasattr(labels, "tolist") else list(labels),
+        )
+        if missing := [i for i, label in enumerate(given) if label is None or label != label]:
+            raise ValueError(f"label {missing[0]} is missing")
+        try:
+            classes = sorted(set(given))
+        except TypeError:  # labels that have no order
+            classes = sorted(set(given), key=repr)
+        numbers = {label: number for number, label in enumerate(classes)}
+        columns = column_names(tables[0]) if tables else None
+        return (
+            matched("sequences", tables, columns),
+            [numbers[label] for label in given],
+            {"inputs": columns, "classes": classes},
+        )
+
+
+def _listed(sequences: Any) -> list[Any]:
+    return list(sequences.to_numpy() if is_pandas(sequences) else sequences)

@@ -1,0 +1,99 @@
+"""What a Regressor and a Classifier share as scikit-learn estimators."""
+
+import functools
+from typing import Any, Self
+
+from sklearn.base import BaseEstimator
+
+from .._base.options import require_known
+from .._base.storage import Storable
+from .._data.convert import Array, as_matrix, is_pandas, plain
+from .._data.labels import match_columns, storable_name
+from .._reservoirs.esn import ESN
+from .._reservoirs.reservoir import Reservoir, require_reservoir
+from .readout import Readout
+
+_PREFIX = "reservoir__"
+
+
+class Estimator(Storable, BaseEstimator):
+    _core: Any = None
+    _notes: dict[str, Any]
+    reservoir: Reservoir | None
+
+    def _keep_parameters(self, arguments: dict[str, Any]) -> None:
+        """Unchecked and unchanged, as scikit-learn requires of a constructor."""
+        self.__dict__.update({name: value for name, value in arguments.items() if name != "self"})
+
+    @classmethod
+    @functools.cache
+    def _parameter_names(cls) -> list[str]:
+        """Finding them takes longer than a small fit."""
+        return list(cls().get_params(deep=False))
+
+    def set_params(self, **params: Any) -> Self:
+        """As in scikit-learn. `reservoir__units` and the like replace the reservoir with a copy."""
+        nested = {
+            name.removeprefix(_PREFIX): params.pop(name)
+            for name in list(params)
+            if name.startswith(_PREFIX)
+        }
+        require_known(params, self._parameter_names())
+        super().set_params(**params)
+        if nested:
+            self.reservoir = (self.reservoir or ESN()).replace(**nested)
+        return self
+
+    @property
+    def readout(self) -> Readout:
+        """The fitted map from features to outputs, in the model's scaled units."""
+        return Readout._wrap(self._fitted().readout())
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._core is not None
+
+    def _unfitted(self) -> Any:
+        settings = {name: getattr(self, name) for name in self._parameter_names()}
+        reservoir = settings.pop("reservoir") or ESN()
+        require_reservoir(reservoir)
+        return self._core_class.create(plain(reservoir), plain(settings))
+
+    def _fitted(self) -> Any:
+        if self._core is None:
+            from sklearn.exceptions import NotFittedError
+
+            raise NotFittedError(
+                f"the {type(self).__name__.lower()} has not been fitted; call fit first"
+            )
+        return self._core
+
+    def _to_file(self) -> Any:
+        return self._fitted().to_file(plain(self._notes, "a label"))
+
+    @classmethod
+    def _restored(cls, core: Any, notes: dict[str, Any]) -> Self:
+        model = cls(reservoir=Reservoir._from_value(core.reservoir()), **core.settings())
+        model._core, model._notes = core, notes
+        return model
+
+    @classmethod
+    def _from_file(cls, file: Any) -> Self:
+        return cls._restored(cls._core_class.from_file(file), file.notes or {})
+
+
+def column_names(table: Any) -> list[Any] | None:
+    return (
+        [storable_name(name) for name in table.columns]
+        if is_pandas(table) and table.ndim == 2
+        else None
+    )
+
+
+def matched(name: str, tables: list[Any], columns: list[Any] | None) -> list[Array]:
+    """As arrays, with the columns of DataFrames matched by name."""
+    return [
+        as_matrix(
+            name, match_columns(name, table, columns) if columns and column_names(table) else table
+        )
+        for table in tables
+    ]

@@ -1,0 +1,91 @@
+import threading
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import _core
+from .._base.options import suggesting
+from .._base.storage import Storable
+from .._data.convert import Array, as_matrix, as_row, plain
+from .._reservoirs.esn import ESN
+from .._reservoirs.reservoir import Reservoir, require_reservoir
+from .readout import Readout
+
+_NO_TARGET = np.empty(0)
+
+
+class OnlineRegressor(Storable):
+    """A reservoir whose readout learns at every step. Saving keeps its place in the stream.
+
+    Inputs are taken as they are, so they should be of order 1.
+
+    Args:
+        inputs, outputs: Numbers of channels.
+        rule: "rls" is recursive least squares. "lms" is least mean squares, with the step divided
+            by the features' squared length.
+        forgetting: For RLS, each step's weight relative to the next. It stays stable however long
+            it runs, since the ridge that is forgotten is put back.
+        ridge: For RLS.
+        rate: For LMS, the share of each error that is corrected.
+        feedback: The reservoir also reads the last output. With RLS, that is FORCE learning, and
+            `inputs` may be 0.
+
+    >>> model = OnlineRegressor(ESN(50), inputs=1, outputs=1, forgetting=0.999)
+    >>> for t in range(300):
+    ...     output = model.step(np.sin(t / 5), target=np.cos(t / 5))
+    >>> bool(abs(output[0] - np.cos(t / 5)) < 0.01)
+    True
+    """
+
+    _core_class = _core.OnlineRegressor
+
+    @suggesting
+    def __init__(
+        self,
+        reservoir: Reservoir | None = None,
+        inputs: int = 1,
+        outputs: int = 1,
+        *,
+        rule: Literal["rls", "lms"] = "rls",
+        forgetting: float = 1.0,
+        ridge: float = 1e-4,
+        rate: float = 0.1,
+        feedback: bool = False,
+    ) -> None:
+        reservoir = ESN() if reservoir is None else reservoir
+        require_reservoir(reservoir)
+        settings = plain({"rule": rule, "forgetting": forgetting, "ridge": ridge, "rate": rate})
+        self._core = _core.OnlineRegressor.create(
+            plain(reservoir), inputs, outputs, settings, feedback
+        )
+        self._lock = threading.Lock()
+
+    @classmethod
+    def _wrap(cls, core: Any) -> Self:
+        model = super()._wrap(core)
+        model._lock = threading.Lock()
+        return model
+
+    def step(self, input: ArrayLike = (), target: ArrayLike | None = None) -> Array:
+        """The output for one more input row. Given a target with no NaN, it then learns from it."""
+        with self._lock:
+            output: Array = self._core.step(
+                as_row("input", input), _NO_TARGET if target is None else as_row("target", target)
+            )
+        return output
+
+    def run(self, inputs: ArrayLike | int, targets: ArrayLike | None = None) -> Array:
+        """A step for each row. With no inputs, give the number of steps."""
+        rows = np.empty((inputs, 0)) if isinstance(inputs, int) else as_matrix("inputs", inputs)
+        with self._lock:
+            outputs: Array = self._core.run(
+                rows, None if targets is None else as_matrix("targets", targets)
+            )
+        return outputs
+
+    @property
+    def readout(self) -> Readout:
+        """A copy of the readout as it stands."""
+        with self._lock:
+            return Readout._wrap(self._core.readout())
