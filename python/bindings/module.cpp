@@ -46,7 +46,9 @@ NB_MODULE(_core, module) {  // NOLINT: the macro is nanobind's
     return nb::bytes(bytes.data(), bytes.size());
   });
   module.def("write_file", [](const std::filesystem::path& path, const nb::bytes& bytes) {
-    write_file(path, {bytes.c_str(), bytes.size()});
+    const std::string_view contents(bytes.c_str(), bytes.size());
+    const Computation released;  // a pipe's reader may be another thread
+    write_file(path, contents);
   });
   bind_model_file(module);
   bind_activation(module);

@@ -2,10 +2,10 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
-#include <atomic>
 #include <cerrno>
 
 #include "base/checks.hpp"
@@ -16,6 +16,11 @@ namespace fs = std::filesystem;
 
 File::File(fs::path path, int flags)
     : path_(std::move(path)), descriptor_(open(path_.c_str(), flags | O_CLOEXEC, 0666)) {
+  check(descriptor_ >= 0);
+}
+
+File::File(fs::path path, Borrowed already_open)
+    : path_(std::move(path)), descriptor_(fcntl(already_open.descriptor, F_DUPFD_CLOEXEC, 0)) {
   check(descriptor_ >= 0);
 }
 
@@ -68,39 +73,20 @@ std::string File::read_at(Index offset, Index count) const {
 
 void File::flush_to_disk() { check(fsync(descriptor_) == 0); }
 
-bool File::try_lock() {
-  // A file system without locks is no reason to refuse the work.
-  return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+File::Lock File::try_lock() {
+  if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return Lock::taken;
+  return errno == EWOULDBLOCK ? Lock::busy : Lock::unsupported;
+}
+
+bool File::is_still_at_its_path() const { return is_open_on(descriptor_, path_); }
+
+bool is_open_on(int descriptor, const fs::path& path) {
+  struct stat opened{};
+  struct stat named{};
+  return fstat(descriptor, &opened) == 0 && stat(path.c_str(), &named) == 0 &&
+         opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
 }
 
 std::string read_file(const fs::path& path) { return File(path, O_RDONLY).read_all(); }
-
-void write_file(const fs::path& path, const std::function<void(File&)>& fill) {
-  if (fs::exists(path) && !fs::is_regular_file(path)) {  // a pipe or a device cannot be replaced
-    File file(path, O_WRONLY);
-    return fill(file);
-  }
-  static std::atomic<Index> writes = 0;
-  const fs::path target = fs::weakly_canonical(path);
-  const fs::path draft = target.parent_path() / concat(".millpond-", getpid(), "-", writes++);
-  std::error_code ignored;
-  try {
-    File file(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW);
-    if (fs::exists(target)) fs::permissions(draft, fs::status(target).permissions());
-    fill(file);
-    file.flush_to_disk();
-    fs::rename(draft, target);
-  } catch (const fs::filesystem_error& error) {
-    fs::remove(draft, ignored);
-    throw fs::filesystem_error("cannot write", path, error.code());
-  } catch (...) {
-    fs::remove(draft, ignored);
-    throw;
-  }
-}
-
-void write_file(const fs::path& path, std::string_view bytes) {
-  write_file(path, [&](File& file) { file.write(bytes); });
-}
 
 }  // namespace millpond

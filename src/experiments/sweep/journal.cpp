@@ -20,7 +20,9 @@ Journal::Journal(const std::filesystem::path& path, Index values_per_result)
     : file_(path, O_RDWR | O_CREAT),
       values_(values_per_result),
       slot_bytes_(values_ * Index{sizeof(double)} + 2 * word) {
-  require(file_.try_lock(), "another sweep is running in ", path.parent_path().string());
+  // A file system without locks is no reason to refuse the work.
+  require(file_.try_lock() != File::Lock::busy, "another sweep is running in ",
+          path.parent_path().string());
 }
 
 void Journal::write(Index slot, const TrialResult& result) {
