@@ -24,6 +24,8 @@ struct ClassifierOptions {
   bool standardise = true;
   bool include_inputs = false;
   bool include_squares = false;
+  /// Take NaN as a missing value, and bridge it with a straight line.
+  bool fill_gaps = false;
 };
 
 /// Gives one label to each sequence. Sequences may differ in length, each starts from the zero

@@ -112,6 +112,7 @@ void list_fields(ClassifierOptions& options, Fields& fields) {
   fields("standardise", options.standardise);
   fields("include_inputs", options.include_inputs);
   fields("include_squares", options.include_squares);
+  fields("fill_gaps", options.fill_gaps);
 }
 
 Classifier::Classifier(const Reservoir& reservoir, const ClassifierOptions& options)
@@ -150,7 +151,7 @@ RidgeScore Classifier::validate(std::span<const ConstView> sequences,
 Matrix Classifier::probabilities(std::span<const ConstView> sequences) const {
   constexpr Index sequences_at_once = 512;
   const Learned& model = learned();
-  classification::require_sequences(sequences, model.pooler.scaling.columns());
+  model.pooler.require_readable(sequences);
   Matrix chances(std::ssize(sequences), model.readout.outputs());
   Matrix features =
       Matrix::uninitialised(std::min(chances.rows(), sequences_at_once), model.pooler.features());
@@ -209,7 +210,7 @@ Classifier Classifier::restore(const Value& stored) {
   for (const Value& other : stored["others"].list()) model.others_.push_back(restore(other));
   if (stored.find("network") == nullptr) return model;
   const Learned learned{{Scaling::restore(stored["scaling"]), restore_network(stored["network"]),
-                         model.options_.pooling, model.options_.segments},
+                         model.options_.pooling, model.options_.segments, model.options_.fill_gaps},
                         Readout::restore(stored["readout"]),
                         stored["sharpness"].number()};
   Range::above(0).check("sharpness", learned.sharpness);

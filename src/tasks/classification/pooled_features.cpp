@@ -8,30 +8,55 @@
 
 namespace millpond::classification {
 
-void require_sequences(std::span<const ConstView> sequences, Index channels) {
+namespace {
+
+/// A gap between two values becomes a straight line, and one at an end holds the nearest value.
+/// A channel with no values takes `centre`.
+Matrix with_gaps_bridged(ConstView sequence, std::span<const double> centre) {
+  Matrix rows(sequence);
+  for (Index c = 0; c < rows.cols(); ++c) {
+    for (Index before = -1, after = 0; after <= rows.rows(); ++after) {
+      if (after < rows.rows() && std::isnan(rows(after, c))) continue;
+      const double held = before < 0 ? centre[c] : rows(before, c);
+      const double to = after < rows.rows() ? rows(after, c) : held;
+      const double from = before < 0 ? to : held;
+      for (Index t = before + 1; t < after; ++t)
+        rows(t, c) = std::lerp(from, to, real(t - before) / real(after - before));
+      before = after;
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
+void Pooler::require_readable(std::span<const ConstView> sequences) const {
   for (size_t i = 0; i < sequences.size(); ++i) {
     const std::string name = concat("sequence ", i);
     require(sequences[i].rows > 0, name, " is empty");
-    require_channels(name, sequences[i], channels);
-    require_finite(name, sequences[i]);
+    require_channels(name, sequences[i], scaling.columns());
+    require_finite(name, sequences[i], fills_gaps ? Gaps::allowed : Gaps::refused);
   }
 }
 
 Pooler Pooler::prepare(const Reservoir& reservoir, const ClassifierOptions& options,
                        std::span<const ConstView> sequences) {
   const Index channels = sequences.front().cols;
-  require_sequences(sequences, channels);
-  const Scaling scaling =
-      options.standardise ? Scaling::of(column_moments(sequences)) : Scaling::identity(channels);
+  Pooler pooler{Scaling::identity(channels), nullptr, options.pooling, options.segments,
+                options.fill_gaps};
+  pooler.require_readable(sequences);
+  if (options.standardise) pooler.scaling = Scaling::of(column_moments(sequences));
   reservoir.require_room(std::ssize(sequences));
   const NetworkPtr network = reservoir.build(channels, [&] {
     std::vector<Matrix> scaled;
-    for (const ConstView& rows : sequences)
-      scaling.apply(rows, scaled.emplace_back(rows.rows, channels));
+    for (const ConstView& rows : sequences) {
+      pooler.scaling.apply(with_gaps_bridged(rows, pooler.scaling.centre),
+                           scaled.emplace_back(rows.rows, channels));
+    }
     return scaled;
   });
-  return {scaling, with_extra_features(network, options.include_squares, options.include_inputs),
-          options.pooling, options.segments};
+  pooler.network = with_extra_features(network, options.include_squares, options.include_inputs);
+  return pooler;
 }
 
 void Pooler::pool(std::span<const ConstView> sequences, View rows) const {
@@ -46,10 +71,13 @@ void Pooler::pool(std::span<const ConstView> sequences, View rows) const {
     for (Index i = task * sequences_per_task;
          i < std::min((task + 1) * sequences_per_task, rows.rows); ++i) {
       const Index length = sequences[i].rows;
+      const Matrix bridged =
+          fills_gaps ? with_gaps_bridged(sequences[i], scaling.centre) : Matrix();
+      const ConstView sequence = fills_gaps ? ConstView(bridged) : sequences[i];
       stream.reset();
       std::ranges::fill(rows.row(i), 0.0);
       in_pieces(length, step, [&](Index first, Index count) {
-        scaling.apply(sequences[i].slice_rows(first, count), inputs.slice_rows(0, count));
+        scaling.apply(sequence.slice_rows(first, count), inputs.slice_rows(0, count));
         stream.advance(inputs.slice_rows(0, count), states.slice_rows(0, count));
         if (pooling == Pooling::last)
           return copy(states.slice_rows(count - 1, 1), rows.slice_rows(i, 1));

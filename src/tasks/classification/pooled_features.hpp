@@ -11,6 +11,7 @@ struct Pooler {
   NetworkPtr network;
   Pooling pooling;
   Index segments;
+  bool fills_gaps;
 
   /// Fits the scaling and builds the network.
   static Pooler prepare(const Reservoir& reservoir, const ClassifierOptions& options,
@@ -19,10 +20,9 @@ struct Pooler {
   Index features() const {
     return network->sizes().features * (pooling == Pooling::segments ? segments : 1);
   }
-  /// Writes a row for each sequence. They must have passed `require_sequences`.
+  void require_readable(std::span<const ConstView> sequences) const;
+  /// Writes a row for each sequence. They must have passed `require_readable`.
   void pool(std::span<const ConstView> sequences, View rows) const;
 };
-
-void require_sequences(std::span<const ConstView> sequences, Index channels);
 
 }  // namespace millpond::classification
