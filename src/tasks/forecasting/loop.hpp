@@ -36,6 +36,8 @@ class Runner {
   Runner(const Loop& loop, ConstView series);
   Runner(const Loop& loop, const Position& position);
 
+  void set_state(std::span<const double> state) { stream_.set_state(state); }
+
   /// Steps to each row, writing the features that should predict it, and its outputs in the model's
   /// units. These are NaN if that row or the one before has a gap. Gaps take the last value.
   void train_on(ConstView rows, View features, View targets);

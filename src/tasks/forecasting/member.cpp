@@ -27,6 +27,21 @@ Matrix with_zeros_raised(ConstView history, const std::vector<Index>& columns) {
   return rows;
 }
 
+/// Whether the rows lead to the same prediction from another state.
+bool has_forgotten_its_start(const Member::Fitted& fitted, Runner at_end, ConstView rows) {
+  constexpr double tolerance = 1e-3;  // of the training deviation
+  const Roles& roles = fitted.loop.roles;
+  Runner other(fitted.loop, rows);
+  other.set_state(fitted.end.state);
+  other.observe(rows.slice_rows(1, rows.rows - 1), &fitted.readout);
+  const Vector unchanged_drivers(roles.drivers.size(), not_a_number);
+  const auto predicted = other.predict(fitted.readout, unchanged_drivers);
+  Vector row(roles.columns);
+  for (size_t o = 0; const Index c : roles.outputs) row[c] = predicted[o++];
+  at_end.predict(fitted.readout, unchanged_drivers);
+  return at_end.errors(row).root_mean_square < tolerance;
+}
+
 }  // namespace
 
 Member Member::fitted_to(std::span<const ConstView> series) const {
@@ -36,7 +51,9 @@ Member Member::fitted_to(std::span<const ConstView> series) const {
   Training training(loop, options, series);
   const Readout readout =
       solve_readout(training.examples(), {ridge, options.intercept, options.solver});
-  return {reservoir, options, Fitted{loop, readout, training.runner_at_end(&readout).position()}};
+  const Index warmup = warmup_for(options, std::ranges::min(series, {}, &ConstView::rows).rows);
+  return {reservoir, options,
+          Fitted{loop, readout, training.runner_at_end(&readout).position(), warmup}};
 }
 
 bool Member::can_read(ConstView history) const {
@@ -52,6 +69,10 @@ Runner Member::runner(const std::optional<ConstView>& history) const {
   const ConstView rows = options.power == 0 ? ConstView(raised) : *history;
   Runner runner(fitted->loop, rows);
   runner.observe(rows.slice_rows(1, rows.rows - 1), &fitted->readout);
+  require(rows.rows >= fitted->warmup || has_forgotten_its_start(*fitted, runner, rows),
+          "history is too short: after its ", rows.rows,
+          " rows the reservoir has not forgotten its start; give at least the warm-up of ",
+          fitted->warmup);
   return runner;
 }
 
@@ -63,7 +84,8 @@ Value Member::store() const {
                       {"readout", fitted->readout.store()},
                       {"state", fitted->end.state},
                       {"latest", fitted->end.latest},
-                      {"memory", fitted->end.memory}});
+                      {"memory", fitted->end.memory},
+                      {"warmup", fitted->warmup}});
 }
 
 Member Member::restore(const Value& stored) {
@@ -86,7 +108,9 @@ Member Member::restore(const Value& stored) {
               std::ssize(end.state) == sizes.state &&
               std::ssize(end.memory) == loop.transform.memory_size(),
           "the parts of the forecaster do not fit together");
-  member.fitted = Fitted{loop, readout, end};
+  const Value* warmup = stored.find("warmup");
+  member.fitted = Fitted{loop, readout, end,
+                         warmup != nullptr ? warmup->integer() : member.options.warmup.value_or(0)};
   return member;
 }
 

@@ -10,6 +10,8 @@ struct Member {
     Loop loop;
     Readout readout;
     Position end;
+    /// The shortest that any training series had.
+    Index warmup = 0;
   };
 
   ReservoirPtr reservoir;
