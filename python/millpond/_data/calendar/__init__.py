@@ -1,0 +1,1 @@
+"""Which times come next. Times are numbers, durations or dates, in a rising pandas index."""
