@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-nanobind_add_module(_core NB_STATIC ${sources})
+nanobind_add_module(_core NB_STATIC NOMINSIZE ${sources})
 target_link_libraries(_core PRIVATE millpond ${CMAKE_DL_LIBS})
 target_include_directories(_core PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(_core PRIVATE MILLPOND_VERSION="${PROJECT_VERSION}")

@@ -5,6 +5,7 @@ namespace millpond::python {
 void bind_model_file(nb::module_& module) {
   nb::class_<ModelFile>(module, "ModelFile")
       .def_ro("kind", &ModelFile::kind)
+      .def_ro("version", &ModelFile::version)
       .def_ro("notes", &ModelFile::notes)
       .def_static("read", &ModelFile::read, Computing())
       .def("write", &ModelFile::write, Computing())

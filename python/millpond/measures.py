@@ -1,25 +1,27 @@
 """Scores of a forecast against the truth.
 
-Both have one shape, and row 0 is one step ahead. A forecast has failed where it is not finite.
+Both have one shape, and row 0 is one step ahead. Frames are matched by their column names and
+times, so the truth may hold more. A forecast has failed where it is not finite.
 """
 
 from numpy.typing import ArrayLike
 
 from . import _core
+from ._base.arrays import Array, as_floats
 from ._base.options import suggesting
-from ._data.convert import Array, as_floats, as_matrix
+from ._data.door import Data, compared
 
 __all__ = ["forecast_horizon", "nrmse", "r_squared", "valid_time"]
 
 
-def _pair(forecast: ArrayLike, truth: ArrayLike) -> tuple[Array, Array]:
-    return as_matrix("forecast", forecast), as_matrix("truth", truth)
+def _pair(forecast: Data, truth: Data) -> tuple[Array, Array]:
+    return compared(("forecast", "truth"), forecast, truth)
 
 
 @suggesting
 def forecast_horizon(
-    forecast: ArrayLike,
-    truth: ArrayLike,
+    forecast: Data,
+    truth: Data,
     dt: float = 0.02,
     lyapunov_exponent: float = 0.906,
     threshold: float = 5.0,
@@ -39,8 +41,8 @@ def forecast_horizon(
 
 @suggesting
 def valid_time(
-    forecast: ArrayLike,
-    truth: ArrayLike,
+    forecast: Data,
+    truth: Data,
     dt: float = 1.0,
     lyapunov_exponent: float = 1.0,
     threshold: float = 0.4,
@@ -60,11 +62,11 @@ def valid_time(
     )
 
 
-def nrmse(forecast: ArrayLike, truth: ArrayLike) -> float:
+def nrmse(forecast: Data, truth: Data) -> float:
     """The root mean square of error / deviation of the truth, over all rows and channels."""
     return float(_core.nrmse(*_pair(forecast, truth)))
 
 
-def r_squared(forecast: ArrayLike, truth: ArrayLike) -> float:
+def r_squared(forecast: Data, truth: Data) -> float:
     """The coefficient of determination, averaged over channels."""
     return float(_core.r_squared(*_pair(forecast, truth)))

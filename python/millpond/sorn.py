@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._data.convert import Array, as_matrix, as_row, plain
+from ._base.arrays import Array
+from ._base.settings import plain
+from ._data.door import as_values
 from ._reservoirs.sorn import SORN, Condition
 
 __all__ = [
@@ -89,7 +91,7 @@ class SpikeStatistics(NamedTuple):
 
 def spike_statistics(spikes: ArrayLike) -> SpikeStatistics:
     """Of a (steps, units) raster of 0 and 1."""
-    return SpikeStatistics(*_core.spike_statistics(as_matrix("spikes", spikes)))
+    return SpikeStatistics(*_core.spike_statistics(as_values("spikes", spikes)))
 
 
 class WeightStatistics(NamedTuple):
@@ -119,10 +121,10 @@ def avalanches(activity: ArrayLike, threshold: float | None = None) -> Avalanche
     >>> avalanches([0, 3, 4, 1, 9, 0], threshold=2).sizes
     array([3., 7.])
     """
-    level, sizes, durations = _core.avalanches(as_row("activity", activity), threshold)
+    level, sizes, durations = _core.avalanches(as_values("activity", activity), threshold)
     return Avalanches(level, sizes.ravel(), durations.ravel())
 
 
 def power_law_exponent(values: ArrayLike, low: int, high: int) -> float:
     """The maximum-likelihood α of p(k) ∝ k^−α on the whole numbers from `low` to `high`."""
-    return float(_core.power_law_exponent(as_row("values", values), low, high))
+    return float(_core.power_law_exponent(as_values("values", values), low, high))

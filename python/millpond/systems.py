@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _core
+from ._base.arrays import Array
 from ._base.options import suggesting
-from ._data.convert import Array, plain
+from ._base.settings import plain
 
 __all__ = [
     "henon",

@@ -32,7 +32,7 @@ void blaming_the_file(const std::string& source, const std::function<void()>& re
 
 std::string ModelFile::to_bytes() const {
   std::string bytes = to_cbor({{"format", format_name},
-                               {"version", format_version},
+                               {"version", version},
                                {"kind", kind},
                                {"model", model},
                                {"notes", notes},
@@ -46,15 +46,14 @@ ModelFile ModelFile::from_bytes(std::string_view bytes, std::string source) {
           source, " is not a Millpond model file");
   ModelFile file{.kind = {}, .model = {}, .notes = {}, .source = std::move(source)};
   Value document;
-  Index version = 0;
   blaming_the_file(file.source, [&] {
     require(bytes.ends_with(checksum_of(bytes)),
             "its checksum does not match; it was cut short or altered");
     document = from_cbor(bytes);
-    version = document["version"].integer("version");
-    Range::at_least(1).check("version", version);
+    file.version = document["version"].integer("version");
+    Range::at_least(1).check("version", file.version);
   });
-  require(version <= format_version, file.source, " has format version ", version,
+  require(file.version <= format_version, file.source, " has format version ", file.version,
           ", and this release reads up to version ", format_version, "; upgrade Millpond");
   blaming_the_file(file.source, [&] {
     file.kind = document["kind"].text("kind");

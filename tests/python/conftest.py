@@ -34,6 +34,16 @@ def shared_data():
 
 
 @pytest.fixture
+def read(tmp_path):
+    def from_contents(contents, **options):
+        path = tmp_path / "table"
+        path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
+        return mp.read_table(path, **options)
+
+    return from_contents
+
+
+@pytest.fixture
 def command(tmp_path):
     """Runs `millpond` in an empty folder, and checks its exit status."""
 

@@ -38,7 +38,7 @@ def test_damage_and_newer_versions_are_named(model, tmp_path):
     for spoilt, message in (
         (data[:-100], "checksum"),
         (b"x,y\n1,2\n", "not a Millpond model"),
-        (sealed(data.replace(b"version\x01", b"version\x02")), "version 2.*upgrade"),
+        (sealed(data.replace(b"version\x02", b"version\x03")), "version 3.*upgrade"),
         (sealed(data.replace(b"readout", b"readoff")), "damaged: 'readout' is missing"),
     ):
         path.write_bytes(spoilt)

@@ -11,16 +11,6 @@ CLEAN = pd.DataFrame(np.random.default_rng(0).normal(500, 300, (40, 2)), DAYS, [
 TEXT = CLEAN.to_csv()
 
 
-@pytest.fixture
-def read(tmp_path):
-    def from_contents(contents, **options):
-        path = tmp_path / "table"
-        path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
-        return mp.read_table(path, **options)
-
-    return from_contents
-
-
 def workbook():
     stored = io.BytesIO()
     CLEAN.to_excel(stored, startrow=2)
@@ -105,9 +95,9 @@ AMBIGUOUS = {
         {"wide": True},
         48,
     ),
-    "--time 'year,month'": (
-        rows("year,month,v", [f"{2000 + t // 12},{t % 12 + 1},{v}" for t, v in enumerate(WAVE)]),
-        {"time": "year,month"},
+    "--time '1,2'": (
+        "\n".join(f"{2000 + t // 12},{t % 12 + 1},{v}" for t, v in enumerate(WAVE)),
+        {"time": "1,2"},
         48,
     ),
     "--decimal": (rows("a\tb", [f"1,{t + 100}\t{t % 7}" for t in range(48)]), {"decimal": "."}, 48),

@@ -12,7 +12,7 @@ namespace millpond {
 /// The one file format of C++, Python and the command: data only, with a version and a checksum.
 /// docs/formats.md describes it. Whatever is wrong with a file, std::invalid_argument says so.
 struct ModelFile {
-  static constexpr Index format_version = 1;
+  static constexpr Index format_version = 2;
 
   std::string kind;
   Value model;
@@ -20,6 +20,8 @@ struct ModelFile {
   Value notes;
   /// Where it came from, for messages.
   std::string source = "the model";
+  /// That it was read in. It is written in the same, so that its notes keep their meaning.
+  Index version = format_version;
 
   template <class Model>
   static ModelFile of(const Model& model, Value notes = {}) {

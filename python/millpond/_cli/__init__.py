@@ -1,5 +1,6 @@
 """The `millpond` command. Heavy imports wait until a command runs, so that help is quick."""
 
+import contextlib
 import os
 import sys
 from typing import Annotated
@@ -8,9 +9,11 @@ import typer
 
 from .._base.errors import Diverged
 from . import demo, forecast, generate, sequence, supervised, sweep
+from .output import emit
 from .terminal import report
 
 _INTERRUPTED = 130
+_READER_GONE = 141  # as a shell reports for any command whose pipe is closed
 
 app = typer.Typer(
     help="Forecast, classify and study time series with reservoir computing.",
@@ -38,7 +41,7 @@ def _show_version(asked: bool) -> None:
     if asked:
         from .._version import __version__
 
-        print(f"millpond {__version__}")
+        emit(f"millpond {__version__}")
         raise typer.Exit
 
 
@@ -56,20 +59,22 @@ def main() -> None:
     try:
         app(prog_name="millpond")
     except SystemExit as stop:
+        if isinstance(stop.__context__, BrokenPipeError):
+            os._exit(_READER_GONE)
         if stop.code == _INTERRUPTED:
             os._exit(_INTERRUPTED)  # an ordinary exit would wait for a LAPACK call to finish
         raise
     except Diverged as error:
-        report(f"error: {error}")
-        sys.exit(1)
+        _fail(str(error), 1)
     except OSError as error:
-        named = error.filename is not None
-        report(
-            f"error: {os.fsdecode(error.filename)}: {error.strerror}"
-            if named
-            else f"error: {error}"
-        )
-        sys.exit(2)
+        where = "" if error.filename is None else f"{os.fsdecode(error.filename)}: "
+        _fail(where + (error.strerror or str(error)), 2)
     except (ValueError, TypeError, MemoryError) as error:
-        report(f"error: {str(error) or 'out of memory'}")
-        sys.exit(2)
+        _fail(str(error) or "out of memory", 2)
+
+
+def _fail(message: str, status: int) -> None:
+    with contextlib.suppress(OSError):
+        report(f"error: {message}")
+    sys.stdout = None  # or what it could not write would fail again at exit, and change the status
+    sys.exit(status)

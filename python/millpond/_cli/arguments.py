@@ -1,11 +1,8 @@
 """Options and checks that several commands share."""
 
 import dataclasses
-import errno
 import functools
 import inspect
-import os
-import sys
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
@@ -50,6 +47,10 @@ class TableOptions:
             help="The time column; several joined by commas (year,month); or 'none'.",
         ),
     ] = None
+    id: Annotated[
+        str | None,
+        Option("--id", metavar="NAME", help="The column that tells series or sequences apart."),
+    ] = None
     missing: Annotated[
         list[str] | None,
         Option(
@@ -68,6 +69,7 @@ class TableOptions:
     wide: Annotated[
         bool | None, Option(help="Read a table of years by months as one monthly series.")
     ] = None
+    transpose: Annotated[bool | None, Option(help="Whether each row is a series.")] = None
     duplicates: Annotated[
         str | None,
         Option(metavar="first|last|mean|sum", help="How to merge rows that share a time."),
@@ -78,7 +80,10 @@ class TableOptions:
             metavar="grid|rows", help="Move rows to the nearest even step, or take them as even."
         ),
     ] = None
-    sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None
+    sheet: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Which sheet of a workbook, file of a zip or MATLAB variable."),
+    ] = None
 
     def given(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value is not None}
@@ -126,40 +131,3 @@ def parse_settings(pairs: list[str] | None) -> dict[str, Any]:
             value = {"True": True, "False": False, "None": None}.get(text, text)
         settings[name.strip().replace("-", "_")] = value
     return settings
-
-
-def require_writable(
-    outputs: list[Path | None],
-    inputs: list[str | Path | None],
-    pictures: list[Path | None] | None = None,
-) -> None:
-    """Refuses, before any work, an output that cannot be written or would replace an input."""
-    taken = {
-        Path(path).resolve(): "an input" for path in inputs if path not in (None, "-") and path
-    }
-    for path in filter(None, pictures or []):
-        from ..plot._style import picture_format
-
-        picture_format(path)
-    for path in filter(None, outputs):
-        target = path.resolve()
-        if target in taken:
-            raise ValueError(f"{path} is {taken[target]} of this command too; choose another name")
-        taken[target] = "another output"
-        if target.is_dir():
-            raise IsADirectoryError(errno.EISDIR, "it is a folder", path)
-        if not target.parent.is_dir():
-            raise FileNotFoundError(errno.ENOENT, "its folder does not exist", path)
-        if not os.access(target if target.exists() else target.parent, os.W_OK):
-            raise PermissionError(errno.EACCES, "it may not be written", path)
-
-
-def write_table(frame: Any, output: Path | None) -> None:
-    from .. import _core
-    from .._data.files.writer import to_csv
-
-    if output is None:
-        sys.stdout.buffer.write(to_csv(frame))
-        sys.stdout.buffer.flush()
-    else:
-        _core.write_file(output, to_csv(frame))

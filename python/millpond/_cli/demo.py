@@ -3,7 +3,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from .arguments import Seed, require_writable
+from .arguments import Seed
+from .output import emit, require_writable
 from .terminal import progress_bar
 
 _TRAINING_STEPS = 5000
@@ -39,8 +40,8 @@ def demo(
     except Diverged as error:
         predicted, truth = error.partial, truth[: error.step]
     horizon = measures.forecast_horizon(predicted, truth)
-    print(f"Trained {model.reservoir!r} on {_TRAINING_STEPS} steps of the Lorenz system.")
-    print(f"Forecast horizon: {horizon:.1f} Lyapunov times")
+    emit(f"Trained {model.reservoir!r} on {_TRAINING_STEPS} steps of the Lorenz system.")
+    emit(f"Forecast horizon: {horizon:.1f} Lyapunov times")
 
     times = (np.arange(len(series)) - _TRAINING_STEPS + 1) * 0.02 * 0.906
 
@@ -57,4 +58,4 @@ def demo(
     for panel in figure.axes:
         panel.axvline(horizon, color=_style.DARK, linestyle=":")
     _style.save(figure, plot)
-    print(f"Wrote {plot}")
+    emit(f"Wrote {plot}")

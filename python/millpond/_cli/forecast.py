@@ -11,14 +11,14 @@ from .arguments import (
     TableOptions,
     Threads,
     parse_settings,
-    require_writable,
     with_table_options,
-    write_table,
 )
+from .output import require_writable, write_table
 from .terminal import progress_bar, report
 
 SeriesFile = Annotated[
-    str, Argument(help="A CSV, TSV, whitespace, .npy or .xlsx file; - for standard input.")
+    str,
+    Argument(help="A text table, or an .xlsx, Parquet, .npy or .mat file; - for standard input."),
 ]
 Drivers = Annotated[
     list[str] | None,
@@ -216,11 +216,16 @@ def _split_future(frame: Any, drivers: list[str], horizon: int) -> tuple[Any, An
     return past, future if drivers else None
 
 
+def _time_of(frame: Any) -> Any:
+    """The reader has settled it, and it is not to be looked for again."""
+    return frame.index.name or False
+
+
 def _tune(frame: Any, options: dict[str, Any]) -> Any:
     from .._experiments import tune as tuner
 
     with progress_bar("tuning") as progress:
-        best = tuner.tune(frame, progress=progress, **options)
+        best = tuner.tune(frame, progress=progress, time=_time_of(frame), **options)
     report(str(best))
     return best
 
@@ -229,9 +234,9 @@ def _fit_one(frame: Any, horizon: int, roles: dict[str, Any], settings: dict[str
     from .._experiments.backtest import backtest
     from .._tasks.forecaster import Forecaster
 
-    fitted = Forecaster(**roles).replace(**settings).fit(frame)
+    fitted = Forecaster(**roles).replace(**settings).fit(frame, time=_time_of(frame))
     report(f"Fitted {fitted.reservoir!r} with ridge {fitted.readout.ridge:g}.")
-    tested = backtest(fitted, frame, max(min(horizon, len(frame) // 4), 1))
+    tested = backtest(fitted, frame, max(min(horizon, len(frame) // 4), 1), time=_time_of(frame))
     report(str(tested))
     return tested.calibrate(fitted)
 

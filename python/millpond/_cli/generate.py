@@ -2,7 +2,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from .arguments import Output, Seed, Settings, parse_settings, require_writable, write_table
+from .arguments import Output, Seed, Settings, parse_settings
+from .output import require_writable, write_table
 
 
 def generate(
@@ -28,7 +29,7 @@ def generate(
     import pandas as pd
 
     from .. import _core
-    from .._data.convert import plain
+    from .._base.settings import plain
 
     require_writable([output], [])
     options = {"seed": seed} | ({} if dt is None else {"dt": dt}) | parse_settings(settings)

@@ -1,11 +1,11 @@
 import collections
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from .arguments import Seed, Settings, parse_settings, require_writable
+from .arguments import Seed, Settings, parse_settings
+from .output import emit, require_writable
 from .terminal import printable, report
 
 _OTHER = "<other>"
@@ -59,25 +59,20 @@ def sequence(
             learner.fit(tokens)
     else:
         raise ValueError("give a FILE to learn, or --model")
+    if save:
+        learner.save(save)
     if prompt:
         more = learner.continue_prompt(prompt, length, temperature, seed)
         text = printable((" " if learner.words else "").join([prompt, *map(str, more)]))
-        sys.stdout.buffer.write(f"{text}\n".encode())
-    if save:
-        learner.save(save)
+        emit(text)
 
 
 def _read(file: str) -> str:
-    from .._data.files.cells import decode
-    from .._data.files.reader import read_bytes
+    from .._data.files.source import read_text, source_name
 
-    data, source = read_bytes(file)
-    try:
-        text = decode(data)[0].strip("\n")
-    except ValueError as error:
-        raise ValueError(f"cannot read {source}: {error}") from None
+    text = read_text(file).strip("\n")
     if not text:
-        raise ValueError(f"{source} is empty")
+        raise ValueError(f"{source_name(file)} is empty")
     return text
 
 

@@ -9,10 +9,9 @@ from .arguments import (
     Settings,
     TableOptions,
     parse_settings,
-    require_writable,
     with_table_options,
-    write_table,
 )
+from .output import require_writable, write_table
 from .terminal import progress_bar, report
 
 Test = Annotated[
@@ -22,9 +21,6 @@ Test = Annotated[
 Save = Annotated[Path | None, Option(help="Save the model in this file.")]
 Model = Annotated[Path | None, Option(help="Predict FILE with this saved model; train nothing.")]
 Tune = Annotated[bool, Option("--tune", help="Search for good settings first.")]
-Id = Annotated[
-    str | None, Option("--id", metavar="NAME", help="The column that tells sequences apart.")
-]
 
 
 @with_table_options
@@ -37,7 +33,6 @@ def regress(
             "--target", metavar="NAME", help="A column to predict from the others. May be repeated."
         ),
     ] = None,
-    id_column: Id = None,
     test: Test = None,
     output: Output = None,
     save: Save = None,
@@ -53,22 +48,22 @@ def regress(
     """
     import pandas as pd
 
-    from .._data.files.reader import place_of
+    from .._data.files.columns import place_of
     from .._data.files.sequences import read_sequences
     from .._tasks.loading import load_kind
     from .._tasks.regressor import Regressor
 
     def read(path: str) -> dict[str, Any]:
-        if id_column is None:
+        if table.id is None:
             return {"": table.read(path)}
-        found = read_sequences(path, id=id_column, **table.given())
+        found = read_sequences(path, **table.given())
         return dict(zip(found.ids, found.sequences, strict=True))
 
     require_writable([output, save], [file, test, model])
     tables = read(file)
     if model:
         fitted = load_kind(model, Regressor)
-        targets = fitted._notes.get("targets") or [fitted._notes.get("name")]
+        targets = fitted._form("targets").columns or [None]
     elif targets:
         names = list(next(iter(tables.values())).columns)
         targets = [names[place_of(name, names)] for name in targets]
@@ -88,8 +83,8 @@ def regress(
     if save:
         fitted.save(save)
     joined = (
-        pd.concat(predicted, keys=list(tables), names=[id_column]).droplevel(1)
-        if id_column
+        pd.concat(predicted, keys=list(tables), names=[table.id]).droplevel(1)
+        if table.id
         else predicted[0]
     )
     write_table(pd.DataFrame(joined), output)
@@ -102,7 +97,6 @@ def classify(
         Argument(help="A UEA .ts file, or a table with a row for each step; - for standard input."),
     ],
     table: TableOptions,
-    id_column: Id = None,
     label: Annotated[str | None, Option(metavar="NAME", help="The column of labels.")] = None,
     test: Test = None,
     output: Output = None,
@@ -117,6 +111,7 @@ def classify(
     \b
       millpond classify vowels_TRAIN.ts --test vowels_TEST.ts -o labels.csv
     """
+    import numpy as np
     import pandas as pd
 
     from .._data.files.sequences import read_sequences
@@ -124,7 +119,11 @@ def classify(
     from .._tasks.loading import load_kind
 
     def read(path: str) -> Any:
-        found = read_sequences(path, id=id_column, label=label, **table.given())
+        found = read_sequences(path, label=label, **table.given())
+        if found.labels and isinstance(found.labels[0], float):
+            raise ValueError(f"{path} has a numeric target for each sequence, and no classes")
+        if gaps := sum(int(np.isnan(sequence.to_numpy()).sum()) for sequence in found.sequences):
+            report(f"{gaps} values are missing.")
         lengths = [len(sequence) for sequence in found.sequences]
         report(
             f"Read {len(lengths)} sequences of up to {max(lengths)} steps, "
@@ -137,6 +136,7 @@ def classify(
     if model:
         fitted = load_kind(model, Classifier)
     elif data.labels:
+        settings = ["fill_gaps=true", *(settings or [])]
         fitted = _train(Classifier(), data.sequences, {"labels": data.labels}, tune, seed, settings)
     else:
         raise ValueError(f"{file} has no column named label or class; name it with --label")
@@ -165,6 +165,7 @@ def _inputs_of(tables: dict[str, Any], targets: list[Any], path: str) -> list[An
             where = f"at {rows.index[row]}" if rows.index.name else f"in row {row + 1} of its data"
             raise ValueError(
                 f"{path} has no value of {rows.columns[column]!r} {where}; inputs may have no gaps"
+                + ", so if that step is only absent, give --uneven rows" * bool(rows.index.name)
             )
     return inputs
 
@@ -177,7 +178,7 @@ def _train(
     seed: int,
     pairs: list[str] | None,
 ) -> Any:
-    from .._data.convert import plain
+    from .._base.settings import plain
     from .._experiments import tune as tuner
 
     settings: dict[str, Any] = {"seed": seed} | parse_settings(pairs)

@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from .arguments import Scheduler, Seed, Settings, Threads, parse_settings
+from .output import emit
 from .terminal import progress_bar, report
 
 Folder = Annotated[Path, Option("--output", "-o", help="The folder for the results.")]
@@ -103,5 +104,5 @@ def reproduce(
             executor=client,
             progress=progress,
         )
-    print(result.report)
+    emit(result.report)
     report(f"The tables and figures are in {folder}.")

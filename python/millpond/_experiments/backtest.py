@@ -1,9 +1,12 @@
+from collections.abc import Sequence
 from typing import Any
 
 from .. import _core
+from .._base.arrays import Array
 from .._base.options import suggesting
+from .._base.settings import plain
 from .._base.text import table_text
-from .._data.convert import Array, plain
+from .._data.door import Data, Time
 from .._tasks.forecaster import Forecaster
 
 
@@ -80,13 +83,14 @@ class Backtest:
 @suggesting
 def backtest(
     model: Forecaster,
-    series: Any,
+    series: Data | Sequence[Data],
     horizon: int,
     *,
     rows: int | None = None,
     origins: int = 30,
     refits: int = 3,
     period: float | None = None,
+    time: Time = None,
 ) -> Backtest:
     """Forecast the end of a series from several origins, with copies fitted on what came before.
 
@@ -96,8 +100,9 @@ def backtest(
         origins: At most so many, evenly spaced.
         refits: How many times the model is fitted.
         period: For the seasonal baseline. By default it is found from the values.
+        time: As in `Forecaster.fit`.
     """
-    arrays, labels, roles = model._prepared(series)
+    arrays, ending, roles = model._prepared(series, time)
     options = {
         "horizon": horizon,
         "rows": rows,
@@ -107,4 +112,4 @@ def backtest(
     }
     result = _core.backtest(model._core.with_settings(roles), arrays, plain(options))
     outputs = [c for c in range(arrays[0].shape[1]) if c not in roles["drivers"]]
-    return Backtest(result, labels.only(outputs).columns)
+    return Backtest(result, ending.form.only(outputs).columns)

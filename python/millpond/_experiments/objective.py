@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._data.convert import Array, plain
-from .._data.labels import Column
+from .._base.arrays import Array
+from .._base.settings import plain
+from .._data.door import Data, Time
+from .._data.form import Name
 from .._reservoirs.reservoir import Reservoir, require_reservoir
 from .._tasks.forecaster import Forecaster
 
@@ -33,19 +35,20 @@ class Objective:
 
     def __init__(
         self,
-        series: Any,
+        series: Data | Sequence[Data],
         units: int | None = None,
         *,
         seed: int = 0,
         horizon: int | None = None,
         reservoir: Reservoir | None = None,
-        drivers: Sequence[Column] = (),
-        inferred: Sequence[Column] = (),
+        drivers: Sequence[Name] = (),
+        inferred: Sequence[Name] = (),
         fill_gaps: bool = False,
+        time: Time = None,
         **settings: Any,
     ) -> None:
         self._template, arrays, wishes = forecast_problem(
-            series, drivers, inferred, fill_gaps, settings
+            series, time, drivers, inferred, fill_gaps, settings
         )
         options = search_options(reservoir, wishes, units=units, seed=seed, horizon=horizon)
         self._core = _core.ForecastObjective([array.copy() for array in arrays], options)
@@ -85,14 +88,15 @@ class Objective:
 
 def forecast_problem(
     series: Any,
-    drivers: Sequence[Column],
-    inferred: Sequence[Column],
+    time: Time,
+    drivers: Sequence[Name],
+    inferred: Sequence[Name],
     fill_gaps: bool,
     settings: dict[str, Any],
 ) -> tuple[Forecaster, list[Array], dict[str, Any]]:
-    """A model that holds the series' labels, its arrays, and the settings with its roles fixed."""
+    """A model that holds the series' names and times, its arrays, and settings with fixed roles."""
     template = Forecaster(drivers=drivers, inferred=inferred, fill_gaps=fill_gaps)
-    arrays, template._labels, roles = template._prepared(series)
+    arrays, template._ending, roles = template._prepared(series, time)
     fixed = {role: [columns] for role, columns in roles.items() if columns}
     return template, arrays, settings | fixed | ({"fill_gaps": True} if fill_gaps else {})
 

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from .. import _core
-from .._data.convert import Array
-from .._data.labels import Column
+from .._base.arrays import Array
+from .._data.door import Data, Time
+from .._data.form import Name
 from .._reservoirs.activation import Activation
 from .._reservoirs.reservoir import Reservoir
 from .backtest import Backtest
@@ -83,7 +84,7 @@ def _shown(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def tune(
-    series: Any,
+    series: Data | Sequence[Data],
     units: int | None = None,
     trials: int | None = None,
     seed: int = 0,
@@ -93,9 +94,10 @@ def tune(
     labels: Any = None,
     seconds: float | None = None,
     reservoir: Reservoir | None = None,
-    drivers: Sequence[Column] = (),
-    inferred: Sequence[Column] = (),
+    drivers: Sequence[Name] = (),
+    inferred: Sequence[Name] = (),
     fill_gaps: bool = False,
+    time: Time = None,
     batch: int = 8,
     threads: int = 0,
     executor: Any = None,
@@ -117,7 +119,7 @@ def tune(
         labels: Tune a `Classifier` of the sequences in `series`, by leave-one-out log loss.
         seconds: A budget in time.
         reservoir: One to start from, in place of an ESN. It keeps its size.
-        drivers, inferred, fill_gaps: As in `Forecaster`.
+        drivers, inferred, fill_gaps, time: As in `Forecaster` and its `fit`.
         batch: Trials proposed at once, which is the most that can run in parallel.
         threads, executor, progress: As in `sweep`.
         settings: Any option of the model or its reservoir. A value fixes it, a (low, high) tuple
@@ -137,8 +139,9 @@ def tune(
         "batch": batch,
     }
     if targets is not None or labels is not None:
-        if (targets is not None and labels is not None) or drivers or inferred or fill_gaps:
-            raise ValueError("targets, labels, and drivers or gaps belong to three different tasks")
+        if (targets is not None and labels is not None) or drivers or inferred or time:
+            raise ValueError("targets, labels, and drivers or time belong to three different tasks")
+        settings |= {"fill_gaps": True} if fill_gaps else {}
         return _tune_supervised(
             series,
             targets,
@@ -146,7 +149,9 @@ def tune(
             search_options(reservoir, settings, **budget),
             (threads, progress, executor),
         )
-    template, arrays, wishes = forecast_problem(series, drivers, inferred, fill_gaps, settings)
+    template, arrays, wishes = forecast_problem(
+        series, time, drivers, inferred, fill_gaps, settings
+    )
     options = search_options(reservoir, wishes, **budget)
     evaluate = _evaluator(executor, "ForecastObjective", arrays, options)
     (core, tested), search = _core.tune(arrays, options, threads, progress, evaluate)
@@ -156,7 +161,10 @@ def tune(
         _core.activation_inputs(core, arrays[-1][-_MOST_HISTOGRAM_ROWS:]) if is_esn else None
     )
     return Tuning(
-        model, Backtest(tested, model._output_labels(model._labels).columns), search, histogram
+        model,
+        Backtest(tested, model._ending.form.only(model._outputs()).columns),
+        search,
+        histogram,
     )
 
 

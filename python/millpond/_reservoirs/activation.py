@@ -5,7 +5,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _core
-from .._data.convert import as_floats, plain
+from .._base.arrays import as_floats
+from .._base.settings import plain
 
 
 class Activation:

@@ -5,8 +5,10 @@ from typing import Any, NamedTuple
 from numpy.typing import ArrayLike
 
 from .. import _core
+from .._base.arrays import Array, as_matrix
 from .._base.options import suggesting
-from .._data.convert import Array, as_matrices, as_matrix, plain, to_sparse
+from .._base.settings import plain, to_sparse
+from .._data.door import as_tables, several
 from .activation import Activation
 from .reservoir import Reservoir
 
@@ -110,7 +112,8 @@ class ESN(Reservoir, kind="esn"):
 
     def adapt(self, inputs: Any) -> "ESN":
         """The network after `plastic_epochs`, and at least one, of intrinsic plasticity."""
-        settings = _core.esn_adapt(self._to_value(), as_matrices("inputs", inputs))
+        tables = as_tables("inputs", several("inputs", inputs) or [inputs], keep="numbers")
+        settings = _core.esn_adapt(self._to_value(), [table.values for table in tables])
         del settings["kind"]
         return ESN(**self._options_from(settings))
 

@@ -1,17 +1,18 @@
 import dataclasses
 import importlib
-import threading
 from typing import Any, ClassVar, Self
 
 from numpy.typing import ArrayLike
 
 from .. import _core
+from .._base.arrays import Array, as_row
 from .._base.options import require_known
-from .._base.storage import Storable
-from .._data.convert import Array, as_matrix, as_row, plain
+from .._base.settings import plain
+from .._data.door import Data, as_table
+from .._data.live import Live
 
 
-class Stream(Storable):
+class Stream(Live):
     """A reservoir's weights with a running state, from `Reservoir.stream`.
 
     Feeding a series in pieces gives the same bits as feeding it whole. Saving keeps the state.
@@ -19,39 +20,34 @@ class Stream(Storable):
 
     _core_class = _core.Stream
 
-    @classmethod
-    def _wrap(cls, core: Any) -> Self:
-        stream = super()._wrap(core)
-        stream._lock = threading.Lock()
-        return stream
-
-    _lock: threading.Lock
-
-    def step(self, input: ArrayLike) -> Array:
+    def step(self, input: Data) -> Array:
         """The features after one more input row."""
         with self._lock:
-            features: Array = self._core.step(as_row("input", input))
+            features: Array = self._core.step(self._row("input", input))
         return features
 
-    def run(self, inputs: ArrayLike) -> Array:
+    def run(self, inputs: Data) -> Array:
         """The features after each of several more rows."""
         with self._lock:
-            features: Array = self._core.run(as_matrix("inputs", inputs))
-        return features
+            table = self._table("input", inputs)
+            return table.as_they_came(self._core.run(table.values))
 
     @property
     def state(self) -> Array:
         """A copy of the state. Assign to it to move the stream."""
-        state: Array = self._core.state()
+        with self._lock:
+            state: Array = self._core.state()
         return state
 
     @state.setter
     def state(self, values: ArrayLike) -> None:
-        self._core.set_state(as_row("state", values))
+        with self._lock:
+            self._core.set_state(as_row("state", values))
 
     def reset(self) -> None:
         """Go back to the zero state."""
-        self._core.reset()
+        with self._lock:
+            self._core.reset()
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -77,15 +73,16 @@ class Reservoir:
         # Arrays are copied here, so that changing one later does not change the description.
         self.__dict__["_settings"] = _core.reservoir_settings(settings)
 
-    def run(self, inputs: ArrayLike, state: ArrayLike | None = None) -> Array:
+    def run(self, inputs: Data, state: ArrayLike | None = None) -> Array:
         """The features, one row for each input row. Row t has seen `inputs[t]`.
 
         Starts from zero unless given a state, such as `Stream.state` or an ESN's last row.
         """
-        rows = as_matrix("inputs", inputs)
+        table = as_table("inputs", inputs, keep="numbers")
+        rows = table.values
         if not self.__dict__.get("_built"):
             _core.require_room(self._to_value(), len(rows))
-        return self.stream(rows.shape[1], state).run(rows)
+        return table.as_they_came(self.stream(rows.shape[1], state).run(rows))
 
     def stream(self, inputs: int, state: ArrayLike | None = None) -> Stream:
         """A running copy for `inputs` channels, to be fed a step or a piece at a time."""

@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _core
+from .._base.arrays import Array, as_matrix
 from .._base.options import suggesting
-from .._data.convert import Array, as_matrix, to_sparse
+from .._base.settings import to_sparse
+from .._data.door import as_values
 from .reservoir import Reservoir
 
 Auto = Literal["auto"]
@@ -170,4 +172,4 @@ def _steps(symbols: Any) -> Array:
         if symbols < 0:
             raise ValueError(f"the number of steps must be at least 0, got {symbols}")
         return np.empty((symbols, 0))
-    return as_matrix("symbols", symbols)
+    return as_values("symbols", symbols)

@@ -8,7 +8,7 @@ from typing import Any
 
 from .. import _core
 from .._base.options import suggesting
-from .._data.convert import plain
+from .._base.settings import plain
 from .._experiments.executors import Progress
 from .._experiments.sweep import SweepResult, run_study
 from . import activation_study, sorn_study

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from .. import _core
 from .._base.options import require_known, suggesting
-from .._data.convert import as_matrix, plain
+from .._base.settings import plain
+from .._data.files.source import as_text, read_bytes
+from .._data.series import as_rows
 from .._experiments.executors import Progress
 from .._experiments.sweep import SweepResult, run_study
 
@@ -62,16 +63,14 @@ def _plain_study(study: Mapping[str, Any] | str | os.PathLike[str]) -> dict[str,
             raise ValueError("the series of a study needs a 'file'")
         series = read_table(base / options.pop("file"), **options)
     if series is not None:
-        keys["series"] = as_matrix("series", series)
+        keys["series"] = as_rows("series", series)
     result: dict[str, Any] = plain(keys)
     return result
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
-    from .._data.files.cells import decode
-
     try:
-        study = tomllib.loads(decode(_core.read_file(path))[0])
+        study = tomllib.loads(as_text(read_bytes(path)))
     except (ValueError, RecursionError) as error:
         raise ValueError(f"cannot read {path} as TOML: {error}") from None
     if not study:

@@ -4,10 +4,11 @@ import numpy as np
 from sklearn.base import ClassifierMixin
 
 from .. import _core
+from .._base.arrays import Array
 from .._base.options import suggesting
-from .._data.convert import Array, is_pandas
+from .._data.sequences import as_labels, as_sequences
 from .._reservoirs.reservoir import Reservoir
-from .estimator import Estimator, column_names, matched
+from .estimator import Estimator
 from .readout import Ridge
 
 
@@ -23,6 +24,7 @@ class Classifier(ClassifierMixin, Estimator):
         pooling: How a sequence's features become one row: their mean over each of `segments`
             equal parts, or those of the "last" step.
         standardise, include_inputs, include_squares: As in `Forecaster`.
+        fill_gaps: Take NaN as a missing value, and bridge it with a straight line.
 
     >>> waves = [np.sin(speed * np.arange(20 + n)) for speed in (0.3, 0.9) for n in range(10)]
     >>> model = Classifier().fit(waves, ["slow"] * 10 + ["fast"] * 10)
@@ -43,6 +45,7 @@ class Classifier(ClassifierMixin, Estimator):
         standardise: bool = True,
         include_inputs: bool = False,
         include_squares: bool = False,
+        fill_gaps: bool = False,
     ) -> None:
         self._keep_parameters(locals())
 
@@ -58,10 +61,16 @@ class Classifier(ClassifierMixin, Estimator):
     def predict_proba(self, sequences: Any) -> Array:
         """(sequences, classes), in the order of `classes_`."""
         core = self._fitted()
+        steps = self._notes.get("steps")
         chances: Array = core.probabilities(
-            matched("sequences", _listed(sequences), self._notes.get("inputs"))
+            as_sequences(sequences, self._form("inputs"), steps).arrays
         )
         return chances
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:  # noqa: N803
+        """The share of the sequences that get their own label."""
+        pairs = zip(self.predict(X), as_labels(y, X), strict=True)
+        return float(np.average([ours == theirs for ours, theirs in pairs], weights=sample_weight))
 
     @property
     def classes_(self) -> Any:
@@ -74,24 +83,12 @@ class Classifier(ClassifierMixin, Estimator):
     def _training_data(
         self, sequences: Any, labels: Any
     ) -> tuple[list[Array], list[int], dict[str, Any]]:
-        tables, given = (
-            _listed(sequences),
-            labels.tolist() if hasattr(labels, "tolist") else list(labels),
-        )
-        if missing := [i for i, label in enumerate(given) if label is None or label != label]:
-            raise ValueError(f"label {missing[0]} is missing")
+        found = as_sequences(sequences)
+        given = as_labels(labels, sequences)
         try:
             classes = sorted(set(given))
         except TypeError:  # labels that have no order
             classes = sorted(set(given), key=repr)
         numbers = {label: number for number, label in enumerate(classes)}
-        columns = column_names(tables[0]) if tables else None
-        return (
-            matched("sequences", tables, columns),
-            [numbers[label] for label in given],
-            {"inputs": columns, "classes": classes},
-        )
-
-
-def _listed(sequences: Any) -> list[Any]:
-    return list(sequences.to_numpy() if is_pandas(sequences) else sequences)
+        notes = {"inputs": found.form.to_notes(), "steps": found.steps, "classes": classes}
+        return found.arrays, [numbers[label] for label in given], notes

@@ -6,9 +6,10 @@ from typing import Any, Self
 from sklearn.base import BaseEstimator
 
 from .._base.options import require_known
+from .._base.settings import plain
 from .._base.storage import Storable
-from .._data.convert import Array, as_matrix, is_pandas, plain
-from .._data.labels import match_columns, storable_name
+from .._data.form import Form
+from .._data.migration import notes_of
 from .._reservoirs.esn import ESN
 from .._reservoirs.reservoir import Reservoir, require_reservoir
 from .readout import Readout
@@ -78,22 +79,8 @@ class Estimator(Storable, BaseEstimator):
 
     @classmethod
     def _from_file(cls, file: Any) -> Self:
-        return cls._restored(cls._core_class.from_file(file), file.notes or {})
+        return cls._restored(cls._core_class.from_file(file), notes_of(file))
 
-
-def column_names(table: Any) -> list[Any] | None:
-    return (
-        [storable_name(name) for name in table.columns]
-        if is_pandas(table) and table.ndim == 2
-        else None
-    )
-
-
-def matched(name: str, tables: list[Any], columns: list[Any] | None) -> list[Array]:
-    """As arrays, with the columns of DataFrames matched by name."""
-    return [
-        as_matrix(
-            name, match_columns(name, table, columns) if columns and column_names(table) else table
-        )
-        for table in tables
-    ]
+    def _form(self, argument: str) -> Form:
+        """Of the "inputs" or the "targets" that it was fitted to."""
+        return Form.from_notes(self._notes.get(argument))

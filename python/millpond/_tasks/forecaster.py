@@ -2,10 +2,14 @@ from collections.abc import Sequence
 from typing import Any, Literal, Self
 
 from .. import _core
+from .._base.arrays import Array
 from .._base.options import suggesting
+from .._base.settings import plain
 from .._base.storage import Storable
-from .._data.convert import Array, as_matrix, is_pandas, plain, several
-from .._data.labels import Column, Labels, match_columns, split_labels
+from .._data.door import Data, Time, as_table
+from .._data.form import Name
+from .._data.migration import notes_of
+from .._data.series import Ending, as_series, training_series
 from .._reservoirs.esn import ESN
 from .._reservoirs.reservoir import Reservoir, require_reservoir
 from .readout import Readout, Ridge, Solver
@@ -15,8 +19,8 @@ class Forecaster(Storable):
     """Learns to predict the next row of a series, and forecasts by feeding predictions back.
 
     It fits one reservoir with the settings given; `millpond.tune` searches for good ones. Arrays
-    give (steps, columns) arrays. DataFrames and Series come back with their names and a continued
-    index. Threads may share a fitted model.
+    give (steps, columns) arrays. Frames and series of pandas, polars or Arrow come back as they
+    came, with their names and the next times. Threads may share a fitted model.
 
     Args:
         reservoir: Any reservoir; by default `ESN()`.
@@ -72,8 +76,8 @@ class Forecaster(Storable):
         trend: Literal["none", "level", "drift", "damped", "linear"] = "none",
         period: float = 1.0,
         confine: bool = False,
-        drivers: Sequence[Column] = (),
-        inferred: Sequence[Column] = (),
+        drivers: Sequence[Name] = (),
+        inferred: Sequence[Name] = (),
         fill_gaps: bool = False,
     ) -> None:
         settings = {k: v for k, v in locals().items() if k not in ("self", "reservoir")}
@@ -82,50 +86,59 @@ class Forecaster(Storable):
         # Names can only become column numbers at `fit`.
         self._roles = {role: plain(settings.pop(role), role) for role in ("drivers", "inferred")}
         self._core = _core.Forecaster.create(plain(reservoir), plain(settings))
-        self._labels = Labels()
+        self._ending = Ending()
 
-    def fit(self, series: Any) -> Self:
+    def fit(self, series: Data | Sequence[Data], *, time: Time = None) -> Self:
         """Fit one (time, channels) series, or a list of series of one process.
 
         `forecast` then continues the last of them.
+
+        Args:
+            time: The column that holds the times, if it is not found; False if there is none.
         """
-        arrays, labels, roles = self._prepared(series)
-        self._core, self._labels = self._core.fitted_to(arrays, roles), labels
+        arrays, ending, roles = self._prepared(series, time)
+        self._core, self._ending = self._core.fitted_to(arrays, roles), ending
         return self
 
-    def forecast(self, steps: int, history: Any = None, *, drivers: Any = None) -> Any:
+    def forecast(
+        self, steps: int, history: Data | None = None, *, drivers: Data | None = None
+    ) -> Any:
         """The next `steps` rows, less any driver columns. The model is left unchanged.
 
         Args:
             history: The series to continue; by default the training series. Give it at least as
                 many rows as the warm-up, so that the reservoir can forget its start.
-            drivers: The driver columns, with a row for each step.
+            drivers: The driver columns, with a row for each step. If they have times, they may
+                have other rows too.
 
         Raises:
             Diverged: The forecast blew up.
         """
-        rows, labels = self._history(history)
-        return self._output_labels(labels).after(
-            self._core.forecast(plain(steps, "steps"), rows, self._drivers(drivers))
-        )
+        steps, settings = plain(steps, "steps"), self.settings
+        rows, ending, future, times = None, self._ending, None, None
+        if history is not None:
+            rows, ending = as_series(
+                "history", history, settings["fill_gaps"], ending, optional=settings["inferred"]
+            )
+        if drivers is not None:
+            named = (self._ending if self.columns else ending).form.only(settings["drivers"])
+            future, times = ending.ahead("drivers", as_table("drivers", drivers, named), steps)
+        return ending.continued(self._core.forecast(steps, rows, future), self._outputs(), times)
 
     def replace(self, **changes: Any) -> Self:
         """An unfitted copy with some options changed: its own, or its reservoir's."""
         roles = {role: plain(changes.pop(role, names), role) for role, names in self._roles.items()}
         model = self._wrap(self._core.with_settings(plain(changes)))
-        model._roles, model._labels = roles, Labels()
+        model._roles, model._ending = roles, Ending()
         return model
 
-    def interval(self, forecast: Any, level: float = 0.9) -> tuple[Any, Any]:
+    def interval(self, forecast: Data, level: float = 0.9) -> tuple[Any, Any]:
         """The lower and upper edges that should hold `level` of what follows, like `forecast`.
 
         A tuned model has intervals, and `Backtest.calibrate` gives them to any other.
         """
-        edges = self._core.interval(as_matrix("forecast", forecast), level)
-        lower, upper = (
-            forecast * 0 + edge.reshape(forecast.shape) if is_pandas(forecast) else edge
-            for edge in edges
-        )
+        table = as_table("forecast", forecast, self._ending.form.only(self._outputs()))
+        lower, upper = map(table.with_values, self._core.interval(table.values, level))
         return lower, upper
 
     @property
@@ -155,52 +168,35 @@ class Forecaster(Storable):
     @property
     def columns(self) -> list[Any] | None:
         """The names of the training columns, if they had any."""
-        return self._labels.columns
+        return self._ending.form.columns
 
     def _with_core(self, core: Any) -> Self:
         model = self._wrap(core)
-        model._roles, model._labels = self._roles, self._labels
+        model._roles, model._ending = self._roles, self._ending
         return model
 
-    def _prepared(self, series: Any) -> tuple[list[Array], Labels, dict[str, list[int]]]:
-        """The training arrays, their labels, and the roles as column numbers."""
-        arrays, labels = training_arrays(series, self.settings["fill_gaps"])
-        return (
-            arrays,
-            labels,
-            {role: labels.positions(role, names) for role, names in self._roles.items()},
-        )
+    def _prepared(
+        self, series: Any, time: Time
+    ) -> tuple[list[Array], Ending, dict[str, list[int]]]:
+        """The training arrays, how the last ends, and the roles as column numbers."""
+        named = [n for v in self._roles.values() for n in (v if isinstance(v, list) else [v])]
+        arrays, ending = training_series(series, self.settings["fill_gaps"], time, keep=named)
+        roles = {role: ending.form.positions(role, names) for role, names in self._roles.items()}
+        return arrays, ending, roles
 
-    def _history(self, history: Any) -> tuple[Array | None, Labels]:
-        if history is None:
-            return None, self._labels
-        settings = self.settings
-        return split_labels(
-            "history", history, settings["fill_gaps"], self._labels, settings["inferred"]
-        )
-
-    def _drivers(self, drivers: Any) -> Array | None:
-        if drivers is None:
-            return None
-        names = self._labels.only(self.settings["drivers"]).columns
-        if is_pandas(drivers) and drivers.ndim == 2 and names:
-            drivers = match_columns("drivers", drivers, names)
-        return as_matrix("drivers", drivers)
-
-    def _output_labels(self, labels: Labels) -> Labels:
-        channels, drivers = self._core.channels(), self.settings["drivers"]
-        if labels.columns is not None and len(labels.columns) != channels:
-            return labels  # the compiled module refuses this history
-        return labels.only([c for c in range(channels) if c not in drivers])
+    def _outputs(self) -> list[int]:
+        drivers = self.settings["drivers"]
+        return [c for c in range(self._core.channels()) if c not in drivers]
 
     def _to_file(self) -> Any:
-        return self._core.to_file(plain(self._labels.to_notes() | {"roles": self._roles}))
+        return self._core.to_file(plain(self._ending.to_notes() | {"roles": self._roles}))
 
     @classmethod
     def _from_file(cls, file: Any) -> Self:
         model = super()._from_file(file)
-        model._labels = Labels.from_notes(file.notes)
-        model._roles = (file.notes or {}).get("roles") or {
+        notes = notes_of(file)
+        model._ending = Ending.from_notes(notes)
+        model._roles = notes.get("roles") or {
             role: model.settings[role] for role in ("drivers", "inferred")
         }
         return model
@@ -211,12 +207,3 @@ class Forecaster(Storable):
         defaults = Forecaster().settings
         changed = "".join(f", {k}={v!r}" for k, v in self.settings.items() if v != defaults[k])
         return f"Forecaster({self.reservoir!r}{changed})"
-
-
-def training_arrays(series: Any, fill_gaps: bool) -> tuple[list[Array], Labels]:
-    """One series or several, with columns matched by name, and the labels of the last."""
-    arrays, labels = [], Labels()
-    for item in several("series", series) or [series]:
-        rows, labels = split_labels("series", item, fill_gaps, labels)
-        arrays.append(rows)
-    return arrays, labels

@@ -1,13 +1,15 @@
-import threading
-from typing import Any, Literal, Self
+import dataclasses
+from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .. import _core
+from .._base.arrays import Array
 from .._base.options import suggesting
-from .._base.storage import Storable
-from .._data.convert import Array, as_matrix, as_row, plain
+from .._base.settings import plain
+from .._data.door import Data, paired
+from .._data.form import Form
+from .._data.live import Live
 from .._reservoirs.esn import ESN
 from .._reservoirs.reservoir import Reservoir, require_reservoir
 from .readout import Readout
@@ -15,7 +17,7 @@ from .readout import Readout
 _NO_TARGET = np.empty(0)
 
 
-class OnlineRegressor(Storable):
+class OnlineRegressor(Live):
     """A reservoir whose readout learns at every step. Saving keeps its place in the stream.
 
     Inputs are taken as they are, so they should be of order 1.
@@ -59,30 +61,32 @@ class OnlineRegressor(Storable):
         self._core = _core.OnlineRegressor.create(
             plain(reservoir), inputs, outputs, settings, feedback
         )
-        self._lock = threading.Lock()
+        self._start()
 
-    @classmethod
-    def _wrap(cls, core: Any) -> Self:
-        model = super()._wrap(core)
-        model._lock = threading.Lock()
-        return model
-
-    def step(self, input: ArrayLike = (), target: ArrayLike | None = None) -> Array:
+    def step(self, input: Data = (), target: Data | None = None) -> Array:
         """The output for one more input row. Given a target with no NaN, it then learns from it."""
         with self._lock:
             output: Array = self._core.step(
-                as_row("input", input), _NO_TARGET if target is None else as_row("target", target)
+                self._row("input", input),
+                _NO_TARGET if target is None else self._row("target", target),
             )
         return output
 
-    def run(self, inputs: ArrayLike | int, targets: ArrayLike | None = None) -> Array:
+    def run(self, inputs: Data | int, targets: Data | None = None) -> Any:
         """A step for each row. With no inputs, give the number of steps."""
-        rows = np.empty((inputs, 0)) if isinstance(inputs, int) else as_matrix("inputs", inputs)
         with self._lock:
-            outputs: Array = self._core.run(
-                rows, None if targets is None else as_matrix("targets", targets)
+            table = self._table(
+                "input", np.empty((inputs, 0)) if isinstance(inputs, int) else inputs
             )
-        return outputs
+            wanted = None
+            if targets is not None:
+                table, wanted = paired(
+                    ("inputs", "targets"), table, self._table("target", targets), gaps=True
+                )
+            outputs = self._core.run(table.values, wanted)
+        return table.beside(
+            outputs, dataclasses.replace(self._forms.get("target", Form()), is_flat=False)
+        )
 
     @property
     def readout(self) -> Readout:

@@ -1,12 +1,15 @@
-from typing import Literal
+import dataclasses
+from typing import Any, Literal, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .. import _core
+from .._base.arrays import Array
 from .._base.options import suggesting
+from .._base.settings import plain
 from .._base.storage import Storable
-from .._data.convert import Array, as_matrix, plain
+from .._data.door import Data, as_table, paired
+from .._data.form import Form
 
 Ridge = float | Literal["auto"]
 Solver = Literal["stable", "normal"]
@@ -16,6 +19,7 @@ class Readout(Storable):
     """A linear map from features to outputs, from `fit_readout`."""
 
     _core_class = _core.Readout
+    _states = _targets = Form()
 
     @property
     def weights(self) -> Array:
@@ -32,16 +36,29 @@ class Readout(Storable):
         """The ridge that it was fitted with."""
         return float(self._core.ridge())
 
-    def predict(self, states: ArrayLike) -> Array:
+    def predict(self, states: Data) -> Any:
         """states @ weights + intercept"""
-        predictions: Array = self._core.predict(as_matrix("states", states))
-        return predictions
+        table = as_table("states", states, self._states, keep="numbers")
+        return table.beside(self._core.predict(table.values), self._targets)
+
+    def _to_file(self) -> Any:
+        return self._core.to_file(
+            plain({"states": self._states.to_notes(), "targets": self._targets.to_notes()})
+        )
+
+    @classmethod
+    def _from_file(cls, file: Any) -> Self:
+        readout = super()._from_file(file)
+        readout._states, readout._targets = (
+            Form.from_notes((file.notes or {}).get(name)) for name in ("states", "targets")
+        )
+        return readout
 
 
 @suggesting
 def fit_readout(
-    states: ArrayLike,
-    targets: ArrayLike,
+    states: Data,
+    targets: Data,
     ridge: Ridge = "auto",
     *,
     intercept: bool = True,
@@ -61,6 +78,10 @@ def fit_readout(
     (array([[2.]]), array([1.]))
     """
     settings = plain({"ridge": ridge, "intercept": intercept, "solver": solver})
-    return Readout._wrap(
-        _core.fit_readout(as_matrix("states", states), as_matrix("targets", targets), settings)
+    wanted = as_table("targets", targets)
+    table, rows = paired(
+        ("states", "targets"), as_table("states", states, keep="numbers"), wanted, gaps=True
     )
+    readout = Readout._wrap(_core.fit_readout(table.values, rows, settings))
+    readout._states, readout._targets = table.form, dataclasses.replace(wanted.form, is_flat=False)
+    return readout

@@ -1,14 +1,16 @@
+from collections.abc import Sequence
 from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.base import RegressorMixin
 
 from .. import _core
+from .._base.arrays import Array
 from .._base.options import suggesting
-from .._data.convert import Array, as_matrices, is_pandas, several
-from .._data.labels import storable_name
+from .._data.door import Data, as_tables, paired, several
+from .._data.form import Form
 from .._reservoirs.reservoir import Reservoir
-from .estimator import Estimator, column_names, matched
+from .estimator import Estimator
 from .readout import Ridge, Solver
 
 
@@ -16,7 +18,8 @@ class Regressor(RegressorMixin, Estimator):
     """Maps a sequence to a sequence, row for row. It is a scikit-learn estimator.
 
     Inputs are one (time, channels) array or a list of them, each starting from the zero state.
-    Rows with a NaN among their targets stay out of the fit.
+    Rows with a NaN among their targets stay out of the fit. Frames are matched by their column
+    names and their times.
 
     Args:
         reservoir: Any reservoir; by default `ESN()`.
@@ -55,66 +58,59 @@ class Regressor(RegressorMixin, Estimator):
     ) -> None:
         self._keep_parameters(locals())
 
-    def fit(self, inputs: Any, targets: Any) -> Self:
+    def fit(self, inputs: Data | Sequence[Data], targets: Data | Sequence[Data]) -> Self:
         *data, notes = self._training_data(inputs, targets)
         self._core, self._notes = self._unfitted().fitted_to(*data), notes
         return self
 
-    def partial_fit(self, inputs: Any, targets: Any) -> Self:
+    def partial_fit(self, inputs: Data, targets: Data) -> Self:
         """Add the next piece of one sequence. The model is then that of `fit` on all the pieces.
 
         With a ridge, a warm-up and `standardise=False`, memory stays flat. Otherwise the pieces
         are kept, since each one changes how the earlier ones count.
         """
-        notes = self._notes if self._core else self._training_data(inputs, targets)[2]
-        piece = matched("inputs", [inputs], notes.get("inputs")) + matched(
-            "targets", [targets], notes.get("targets")
+        known = self._notes if self._core else {}
+        (sources, *_), (wanted, *_), notes = self._training_data(
+            [inputs], [targets], known, listed=True
         )
-        self._core, self._notes = (self._core or self._unfitted()).with_piece(*piece), notes
+        self._core = (self._core or self._unfitted()).with_piece(sources, wanted)
+        self._notes = known or notes
         return self
 
-    def predict(self, inputs: Any) -> Any:
+    def predict(self, inputs: Data | Sequence[Data]) -> Any:
         """A row for each input row, in the form that the targets had."""
-        core, tables = self._fitted(), several("inputs", inputs)
-        outputs = core.predict(matched("inputs", tables or [inputs], self._notes.get("inputs")))
-        shaped = [
-            self._like_targets(rows, table)
-            for rows, table in zip(outputs, tables or [inputs], strict=True)
-        ]
-        return shaped if tables else shaped[0]
+        core, items = self._fitted(), several("inputs", inputs)
+        tables = as_tables("inputs", items or [inputs], self._form("inputs"), keep="numbers")
+        outputs = core.predict([table.values for table in tables])
+        form = self._form("targets")
+        shaped = [table.beside(rows, form) for table, rows in zip(tables, outputs, strict=True)]
+        return shaped if items else shaped[0]
 
-    def score(self, inputs: Any, targets: Any) -> float:
+    def score(self, inputs: Data | Sequence[Data], targets: Data | Sequence[Data]) -> float:
         """R² over the rows that have targets."""
-        predicted, truth = (
-            np.vstack(as_matrices("targets", rows)) for rows in (self.predict(inputs), targets)
-        )
+        core = self._fitted()
+        sources, wanted, _ = self._training_data(inputs, targets, self._notes)
+        predicted, truth = np.vstack(core.predict(sources)), np.vstack(wanted)
+        if len(predicted) != len(truth):
+            raise ValueError(f"targets must have {len(predicted)} rows, got {len(truth)}")
         known = ~np.isnan(truth).any(axis=1)
         return float(_core.r_squared(predicted[known], truth[known]))
 
     def _training_data(
-        self, inputs: Any, targets: Any
+        self, inputs: Any, targets: Any, known: dict[str, Any] | None = None, listed: bool = False
     ) -> tuple[list[Array], list[Array], dict[str, Any]]:
-        sources = several("inputs", inputs)
-        sources, wanted = (sources, list(targets)) if sources else ([inputs], [targets])
-        first = wanted[0] if wanted else []
-        notes = {
-            "inputs": column_names(sources[0]),
-            "targets": column_names(first),
-            "is_flat": np.ndim(first) == 1,
-            "name": storable_name(getattr(first, "name", None)) if np.ndim(first) == 1 else None,
-        }
-        return (
-            matched("inputs", sources, column_names(sources[0])),
-            matched("targets", wanted, column_names(first)),
-            notes,
-        )
-
-    def _like_targets(self, rows: Array, inputs: Any) -> Any:
-        is_flat = self._notes.get("is_flat")
-        if not is_pandas(inputs):
-            return rows[:, 0] if is_flat else rows
-        import pandas as pd
-
-        if is_flat:
-            return pd.Series(rows[:, 0], inputs.index, name=self._notes["name"])
-        return pd.DataFrame(rows, inputs.index, self._notes.get("targets"))
+        """With notes of their forms. Columns are matched to those of any `known` notes."""
+        items = inputs if listed else several("inputs", inputs)
+        like = {name: Form.from_notes((known or {}).get(name)) for name in ("inputs", "targets")}
+        sources = as_tables("inputs", items or [inputs], like["inputs"], keep="numbers")
+        wanted = as_tables("targets", list(targets) if items else [targets], like["targets"])
+        if len(sources) != len(wanted):
+            raise ValueError(
+                f"there are {len(sources)} sequences of inputs, but {len(wanted)} of targets"
+            )
+        pairs = [
+            paired(("inputs", "targets"), *pair, gaps=True)
+            for pair in zip(sources, wanted, strict=True)
+        ]
+        notes = {"inputs": sources[0].form.to_notes(), "targets": wanted[0].form.to_notes()}
+        return [table.values for table, _ in pairs], [rows for _, rows in pairs], notes

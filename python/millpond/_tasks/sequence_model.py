@@ -4,8 +4,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from .. import _core
+from .._base.arrays import Array
+from .._base.settings import plain
 from .._base.storage import Storable
-from .._data.convert import Array, plain
 from .._reservoirs.sorn import SORN
 
 Token = str | int

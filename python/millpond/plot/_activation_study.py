@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from .._base.arrays import Array
 from .._base.text import mean_and_error
-from .._data.convert import Array
 from .._reservoirs.activation import Activation
 from ..measures import forecast_horizon
 from ._activation import activation, draw_activation

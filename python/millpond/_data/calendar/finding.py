@@ -110,7 +110,7 @@ def _closest_months(times: pd.DatetimeIndex, per_month: int) -> Months:
     rolls += itertools.product(("1111100", weekday), ("forward", "backward"))
 
     def misses(ruler: Months) -> int:
-        return np.count_nonzero(ruler.counts(local) % 1)
+        return int(np.count_nonzero(ruler.counts(local) % 1))
 
     return min((Months(chosen, *roll) for roll in rolls for chosen in days), key=misses)
 
@@ -165,7 +165,7 @@ def _steady_step(ruler: Ruler, mean: float, steps: int, typical: int | float) ->
     lengths = [1] if isinstance(typical, int) else []
     if isinstance(ruler, Elapsed):
         lengths = [length // pd.Timedelta(1, ruler.unit) for length in _ROUND_LENGTHS] + lengths
-    near = [round(mean / length) * length for length in lengths]
+    near: list[int | float] = [round(mean / length) * length for length in lengths]
     steady = [step for step in near if abs(step - mean) * steps <= 2 * _JITTER * mean]
     return (steady or near[-1:] or [float(mean)])[0]
 

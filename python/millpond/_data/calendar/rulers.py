@@ -101,7 +101,7 @@ class Week(Ruler):
 
     def slots(self, times: pd.Index) -> Counts:
         """Open or not, from the first of a Monday."""
-        return (Clock().counts(times) - self._MONDAY - self.first) / self.slot
+        return np.asarray((Clock().counts(times) - self._MONDAY - self.first) / self.slot)
 
     def counts(self, times: pd.Index) -> Counts:
         slots = self.slots(times)
@@ -143,13 +143,13 @@ class Months(Ruler):
         months, places = np.divmod(marks, len(self.days))
         starts, ends = ((months + k).astype("M8[M]").astype("M8[D]") for k in (0, 1))
         dates = np.minimum(starts + np.array(self.days)[places] - 1, ends - 1)
-        return np.busday_offset(dates, 0, self.roll, self.weekdays)
+        return np.asarray(np.busday_offset(dates, 0, self.roll, self.weekdays))
 
     def counts(self, times: pd.Index) -> Counts:
         dates = wall_clock(times).to_numpy().astype("M8[D]")
         first, last = dates[[0, -1]].astype("M8[M]").astype(np.int64)
         marks = np.arange((first - 2) * len(self.days), (last + 3) * len(self.days))
-        return np.interp(dates.astype(np.int64), self._dates(marks).astype(np.int64), marks)
+        return np.asarray(np.interp(dates.astype(int), self._dates(marks).astype(int), marks))
 
     def after(self, time: Any, counts: Counts) -> pd.Index:
         start, local = round(self.counts(pd.DatetimeIndex([time]))[0]), wall_clock(time)

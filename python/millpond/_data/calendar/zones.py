@@ -24,7 +24,7 @@ def wall_clock(times: Any) -> Any:
     return times if times.tz is None else times.tz_localize(None)
 
 
-def on_the_clock(local: pd.DatetimeIndex, zone: datetime.tzinfo | None) -> pd.DatetimeIndex:
+def on_the_clock(local: pd.DatetimeIndex, zone: datetime.tzinfo | str | None) -> pd.DatetimeIndex:
     """A time that is skipped becomes the next one, and of one that comes twice it is the first."""
     if zone is None:
         return local

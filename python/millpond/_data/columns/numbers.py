@@ -3,7 +3,6 @@
 import dataclasses
 import re
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ... import _core
 from ..._base.arrays import Array
 
 MISSING = [
@@ -22,7 +22,6 @@ FLAGS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 _DECORATION = "[\\s\u00a0\u2009\u202f'’$€£¥₹%]"
 _MINUS = r"^\((.*)\)$|^(.*\d)-$|^[−–](.*)$"
 _NUMBER = re.compile(r"[-+]?(\d[\d.,]*|[.,]\d+)([eEdD][-+]?\d+)?|[-+]?inf(inity)?", re.IGNORECASE)
-_CELLS_FOR_THREADS = 50_000
 
 
 @dataclasses.dataclass(frozen=True)
@@ -67,35 +66,32 @@ def marks_proved(cells: Iterable[str]) -> list[str]:
     return ["." if by_point else "," for by_point, by_comma in readings if by_point != by_comma]
 
 
+def raw_chunks(cells: pa.ChunkedArray) -> list[tuple[NDArray[np.int32], NDArray[np.uint8]]]:
+    """Arrow's own memory: for each chunk, the edges of its cells and the bytes that they cut."""
+    return [
+        (
+            np.frombuffer(chunk.buffers()[1], np.int32, len(chunk) + 1, 4 * chunk.offset),
+            np.frombuffer(chunk.buffers()[2] or b" ", np.uint8),
+        )
+        for chunk in filter(len, cells.chunks)
+    ]
+
+
 def parse_numbers(cells: pa.ChunkedArray, notation: Notation) -> Numbers:
-    """Bare numbers go straight through Arrow's parser. Only other columns are looked at closely."""
-    try:
-        if len(cells) < _CELLS_FOR_THREADS:
-            values = _plain(cells, notation.decimal).copy()
-        else:
-            values, size = np.empty(len(cells)), _CELLS_FOR_THREADS
-
-            def fill(first: int) -> None:
-                values[first : first + size] = _plain(cells[first : first + size], notation.decimal)
-
-            with ThreadPoolExecutor(pa.cpu_count()) as pool:
-                list(pool.map(fill, range(0, len(cells), size)))
-        return Numbers(values, np.arange(0))
-    except pa.ArrowInvalid:
-        coded = cells.combine_chunks().dictionary_encode()
-        values, is_unread = _decorated(coded.dictionary, notation)
-        codes = coded.indices.to_numpy()
-        return Numbers(values[codes], np.flatnonzero(is_unread[codes]))
-
-
-def _plain(cells: pa.ChunkedArray, decimal: str) -> Array:
-    if decimal == ",":  # a point then sets off thousands, and must not pass
-        cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
-    is_empty = pc.is_in(cells, pa.array(["", "NA"]))
-    if pc.any(is_empty).as_py():
-        cells = pc.if_else(is_empty, None, cells)
-    pc.cast(cells[:8], pa.float64())  # a cast goes on past its failures, which are slow
-    return np.asarray(pc.cast(cells, pa.float64()).to_numpy())
+    """Only the distinct cells that are more than bare numbers are looked at closely."""
+    values = _core.plain_numbers(raw_chunks(cells), notation.decimal)[:, 0]
+    rest = np.flatnonzero(np.isnan(values))
+    if not rest.size:
+        return Numbers(values, rest)
+    coded = (
+        (cells if len(rest) == len(cells) else cells.take(rest))
+        .combine_chunks()
+        .dictionary_encode()
+    )
+    found, is_unread = _decorated(coded.dictionary, notation)
+    codes = coded.indices.to_numpy()
+    values[rest] = found[codes]
+    return Numbers(values, rest[is_unread[codes]])
 
 
 def _decorated(cells: pa.Array, notation: Notation) -> tuple[Array, NDArray[np.bool_]]:

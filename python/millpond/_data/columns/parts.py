@@ -91,8 +91,9 @@ def joined(columns: list[Column], dates: pd.DatetimeIndex | None) -> pd.Datetime
     times = _assembled(parts, dates)
     if times.hasnans:
         row = np.array([times.isna().argmax()])
+        cells = [column.at(row)[0] for column in columns]
         raise TableError(
-            f"{columns[0].place(row[0])} starts {[c.at(row)[0] for c in columns]}, which is not a date",
+            f"{columns[0].place(row[0])} starts {cells}, which is not a date",
             "--time lists columns from the year down",
         )
     return times

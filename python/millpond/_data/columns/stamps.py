@@ -18,11 +18,13 @@ from .dates import MONTHS, readings_of
 
 _TIME = re.compile(
     rf"\d{{1,4}}[-/.]\d{{1,2}}[-/.]\d{{1,4}}([ T,_].*)?|\d{{4}}[-/]\d\d?|\d\d?[-/]\d{{4}}"
-    rf"|(-?\d+ days?,? \+?)?\d+:\d\d.*|\d{{4}}[- ]?[QWMHS]\d+(-\d)?|[QHW]\d\d?[- /]\d{{4}}|\d{{8}}[T _]\d.*"
+    rf"|(-?\d+ days?,? \+?)?\d+:\d\d.*|\d{{4}}[- ]?[QWMHS]\d+(-\d)?"
+    rf"|[QHW]\d\d?[- /]\d{{4}}|\d{{8}}[T _]\d.*"
     rf"|(\w+,? )?(\d+\w*\.?[- /]?)?({'|'.join(MONTHS)})[a-z]*\.?[- /]*\d[\d ,:.\-/+a-z]*"
     rf"|\d{{4}}[- ]({'|'.join(MONTHS)})[a-z]*([- ]\d\d?)?",
     re.IGNORECASE,
 )
+_ISO = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.]+(?P<offset>Z|[-+][\d:]+)?)?")
 _RESPELLINGS = {
     r"^(\d{8})[T _](\d\d)(\d\d)(\d\d)?": r"\1 \2:\3:\4",  # 20240131T1230
     r"^(.*) (\d\d?:\d\d.*) (\d{4})$": r"\1 \3 \2",  # Wed Jan 31 12:30:00 2024
@@ -44,10 +46,9 @@ def looks_like_time(cell: str) -> bool:
 
 def parse_times(column: Column, day_first: bool | None, cells: Any = None) -> pd.Index:
     """Dates or, if no cell has one, durations. `cells` stands in for the column's own."""
-    with contextlib.suppress(pa.ArrowInvalid):
-        if cells is None and column.typed is None and re.match(r"\d{4}-\d\d-", column.sample[0]):
-            pc.cast(column.text[:8], pa.timestamp("us"))  # a cast goes on past its failures
-            return pd.DatetimeIndex(pc.cast(column.text, pa.timestamp("us")).to_numpy())
+    if cells is None and column.typed is None and (iso := _ISO.fullmatch(column.sample[0])):
+        with contextlib.suppress(pa.ArrowInvalid):
+            return _iso_times(column.text, iso["offset"] or "")
     cells = column.cells if cells is None else cells
     if re.match(r"-?\d+ days?", cells[0].as_py()):
         return _complete(column, [pd.to_timedelta(cells.to_pylist(), errors="coerce")])
@@ -62,6 +63,18 @@ def parse_times(column: Column, day_first: bool | None, cells: Any = None) -> pd
     if np.isnan(stamps.offsets).any():
         return local
     return with_offsets(local, stamps.offsets.astype(np.int64))
+
+
+def _iso_times(cells: pa.ChunkedArray, offset: str) -> pd.DatetimeIndex:
+    """The quick way, for ISO times that all have one offset or none."""
+    if offset and not pc.all(pc.ends_with(cells, offset)).as_py():
+        raise pa.ArrowInvalid
+    kind = pa.timestamp("us", "UTC" if offset else None)
+    pc.cast(cells[:8], kind)  # a cast goes on past its failures, which are slow
+    times = pd.DatetimeIndex(pc.cast(cells, kind).to_numpy())
+    return (
+        times.tz_localize("UTC").tz_convert(pd.Timestamp(cells[0].as_py()).tz) if offset else times
+    )
 
 
 class _Stamps(NamedTuple):

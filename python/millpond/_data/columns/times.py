@@ -126,7 +126,7 @@ def _may_count(column: Column) -> bool:
     """A look at a few rows, which spares most columns of data a sort."""
     changes = np.diff(column.numbers.values[:200])
     in_order = max(np.sum(changes >= 0), np.sum(changes <= 0)) >= 0.8 * len(changes)
-    return in_order or parts.are_years(column.numbers.values[:200])
+    return bool(in_order) or parts.are_years(column.numbers.values[:200])
 
 
 def _are_even(spacings: Array) -> bool:

@@ -1,1 +1,1 @@
-"""Reads tables as people save them: cells, then layout, then numbers and times."""
+"""Reads tables as people save them: bytes, then cells, then their layout, then columns."""

@@ -1,88 +1,42 @@
 """From a file to a DataFrame with one row for each time step."""
 
 import dataclasses
-import io
-import os
-import sys
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any, Literal, Self, get_args
 
 import numpy as np
 import pandas as pd
 
-from ... import _core
 from ..._base.options import suggesting
-from ..convert import as_matrix
-from ..time_axis import UnevenStepsError, find_axis, spread_over_steps
-from .cells import text_cells, workbook_cells
-from .layout import Column, find_columns
-from .numbers import find_decimal_mark, parse_numbers, refuse_sentinels
-from .problems import TableError
-from .time_column import find_time_column, is_row_numbers, read_times
-
-Duplicates = Literal["first", "last", "mean", "sum"]
-Uneven = Literal["grid", "rows"]
-
-_CHOICES = {
-    "decimal": [".", ","],
-    "duplicates": list(get_args(Duplicates)),
-    "uneven": list(get_args(Uneven)),
-}
-_NAMED_DELIMITERS = {"\\t": "\t", "tab": "\t", "space": " "}
-
-
-@dataclasses.dataclass
-class Options:
-    columns: list[str]
-    time: list[str] | None
-    missing: list[str]
-    delimiter: str | None
-    decimal: str | None
-    day_first: bool | None
-    wide: bool | None
-    duplicates: Duplicates | None
-    uneven: Uneven | None
-    sheet: str | None
-
-    @classmethod
-    def checked(cls, **given: Any) -> Self:
-        """From the keywords of `read_table`, any of which may be left out."""
-        options: dict[str, Any] = (
-            dict.fromkeys(field.name for field in dataclasses.fields(cls)) | given
-        )
-        for name, choices in _CHOICES.items():
-            if options[name] is not None:
-                _core.find_name(name, options[name], choices)
-        delimiter = _NAMED_DELIMITERS.get(options["delimiter"], options["delimiter"])
-        if delimiter is not None and len(delimiter) != 1:
-            raise ValueError(f"delimiter must be one character, got {delimiter!r}")
-        time = options["time"]
-        options |= {
-            "delimiter": delimiter,
-            "time": None if time is None else [] if time == "none" else str(time).split(","),
-            "columns": _texts(options["columns"]),
-            "missing": _texts(options["missing"]),
-        }
-        return cls(**options)
+from ..calendar.finding import Uneven, find_calendar
+from ..columns.column import Column
+from ..columns.times import find_time_columns, holds_dates, read_times
+from ..form import Name
+from ..problems import TableError
+from . import shapes
+from .archive import is_archive
+from .columns import NUMPY, pick, read_columns, values_of
+from .options import Duplicates, Options
+from .source import Bytes, FilePath, read_bytes, source_name, unpacked
 
 
 @suggesting
 def read_table(
-    path: str | os.PathLike[str],
+    path: FilePath,
     *,
-    columns: Sequence[str | int] = (),
-    time: str | int | None = None,
+    columns: Sequence[Name] = (),
+    time: Name | Sequence[Name] | None = None,
+    id: Name | Sequence[Name] | None = None,
     missing: Sequence[str | float] = (),
     delimiter: str | None = None,
     decimal: str | None = None,
     day_first: bool | None = None,
     wide: bool | None = None,
+    transpose: bool | None = None,
     duplicates: Duplicates | None = None,
     uneven: Uneven | None = None,
     sheet: str | None = None,
-) -> Any:
-    """Read a series from a CSV, TSV, whitespace, .npy or .xlsx file, or "-" for standard input.
+) -> pd.DataFrame:
+    """Read a series from a text table, or an .xlsx, Parquet, .npy or .mat file; "-" is stdin.
 
     The result is a DataFrame, oldest row first. A time column becomes its index, and absent steps
     become rows of NaN. `attrs["notes"]` says how the file was read. Whatever is ambiguous raises
@@ -91,178 +45,120 @@ def read_table(
     Args:
         columns: Those to keep, by name or by number from 1. By default, all that hold numbers.
         time: The time column; several joined by commas, from the year down; or "none".
+        id: The column that tells the series of a long table apart. Each becomes a column.
         missing: Further texts or numbers that mark a missing value; "none" if there are none.
         delimiter: Between cells; a space means any run of blanks.
         decimal: "." or ",".
         day_first: Whether 01/02/2024 is in February.
         wide: Whether it is one monthly series, with a row for each year.
+        transpose: Whether each row is a series.
         duplicates: How to merge rows that share a time.
         uneven: "grid" moves each row to the nearest even step; "rows" takes them as even.
-        sheet: Of a workbook.
+        sheet: Which sheet of a workbook, file of a zip, or variable of a MATLAB file.
     """
-    options = Options.checked(**{name: value for name, value in locals().items() if name != "path"})
-    data, source = read_bytes(path)
+    options = Options.checked(locals())
     notes: list[str] = []
     try:
-        frame = (
-            _array_frame(data, options, notes)
-            if data.startswith(b"\x93NUMPY")
-            else _table_frame(data, options, notes)
-        )
+        frame = _table(unpacked(read_bytes(path), sheet), options, notes)
         frame = _without_empty_ends(frame, notes)
     except TableError as error:
-        raise TableError(f"cannot read {source}: {error}") from None
-    frame.attrs["notes"] = notes
+        raise error.in_file(source_name(path)) from None
+    frame.attrs = {"notes": notes} | ({"uneven": uneven} if uneven == "rows" else {})
     return frame
 
 
-def read_bytes(path: str | os.PathLike[str]) -> tuple[bytes, str]:
-    """The contents of a file or of standard input, and its name for messages."""
-    if os.fspath(path) == "-":
-        return sys.stdin.buffer.read(), "standard input"
-    return _core.read_file(Path(path)), os.fspath(path)
+def _table(data: Bytes, options: Options, notes: list[str]) -> pd.DataFrame:
+    if is_archive(data):
+        raise TableError("it is a .ts file of many sequences, not a table of one series")
+    columns = shapes.with_time_running_down(read_columns(data, options, notes), options, notes)
+    ids = [pick(columns, wanted) for wanted in options.id or []]
+    columns = [column for column in columns if column not in ids]
+    is_bare_array = data[:6] == NUMPY and not columns[0].is_named and options.time is None
+    timing = [] if is_bare_array and not options.wide else _time_columns(columns, options)
+    others = [column for column in columns if column not in timing]
+    if not timing:
+        if ids:
+            raise TableError("--id needs a time column", "name it with --time")
+        notes.append("no time column")
+        return values_of([pick(others, name) for name in options.columns] or others, options, notes)
 
-
-def _texts(values: Any) -> list[str]:
-    return [str(value) for value in ([values] if isinstance(values, str | int | float) else values)]
-
-
-def place_of(wanted: str, names: list[str]) -> int:
-    """By name, else by name in any case."""
-    alike = [name for name in names if name.lower() == wanted.lower()]
-    try:
-        return int(_core.find_name("column", alike[0] if len(alike) == 1 else wanted, names))
-    except ValueError as error:
-        raise TableError(str(error)) from None
-
-
-def pick(columns: list[Column], wanted: str) -> Column:
-    """By name, else by number."""
-    wanted, names = wanted.strip(), [column.name for column in columns]
-    numbered = [c for c in columns if str(c.number) == wanted and wanted not in names]
-    return numbered[0] if numbered else columns[place_of(wanted, names)]
-
-
-def _array_frame(data: bytes, options: Options, notes: list[str]) -> Any:
-    try:
-        values = as_matrix("the array", np.load(io.BytesIO(data), allow_pickle=False))
-    except (TypeError, ValueError, EOFError) as error:
-        raise TableError(str(error)) from None
-    if options.time or options.wide:
-        raise TableError("a NumPy array has no time column, so --time and --wide do not apply")
-    notes.append("a NumPy array")
-    columns = [
-        Column(f"column_{c + 1}", c + 1, [], np.arange(0), False) for c in range(values.shape[1])
-    ]
-    chosen = [pick(columns, wanted) for wanted in options.columns] or columns
-    frame = pd.DataFrame({column.name: values[:, column.number - 1] for column in chosen})
-    return frame.mask(frame.isin(pd.to_numeric(options.missing, errors="coerce")))
-
-
-def text_columns(data: bytes, options: Options, notes: list[str]) -> tuple[list[Column], str]:
-    """The columns of a text file or workbook, less any row numbers, and the decimal mark."""
-    if data.startswith(b"PK\x03\x04"):
-        cells = workbook_cells(data, options.sheet)
-    else:
-        cells = text_cells(data, options.delimiter, options.decimal)
-    notes.append(cells.form)
-    columns = find_columns(cells, options.missing, notes)
-    has_header = any(column.is_named for column in columns)
-    while len(columns) > 1 and options.time is None and is_row_numbers(columns[0], has_header):
-        notes.append("left out a column of row numbers")
-        columns = columns[1:]
-    decimal = options.decimal or find_decimal_mark(columns, cells.delimiter)
-    if decimal == ",":
-        notes.append("decimal commas")
-    return columns, decimal
-
-
-def _table_frame(data: bytes, options: Options, notes: list[str]) -> Any:
-    columns, decimal = text_columns(data, options, notes)
-    if options.time is not None:
-        timing = [pick(columns, wanted) for wanted in options.time]
-    elif options.wide:
-        timing = columns[:1]
-    else:
-        found = find_time_column(columns, decimal, options.wide)
-        timing = (
-            [found] if found and not any(pick(columns, c) is found for c in options.columns) else []
-        )
-    others = [column for column in columns if not any(column is used for used in timing)]
-    chosen = [pick(others, wanted) for wanted in options.columns] or others[
+    times, style = read_times(timing, options.day_first)
+    if not times.is_monotonic_increasing and not ids:
+        notes.append("newest row first" if times.is_monotonic_decreasing else "sorted by time")
+    if not times.is_unique and not ids and not options.duplicates:
+        shapes.refuse_long_table(others, times)
+    chosen = [pick(others, name) for name in options.columns] or others[
         : 12 if options.wide else None
     ]
-    frame = values_of(chosen, decimal, options, notes)
-    if not timing:
-        notes.append("no time column")
-        return frame
-    frame.index = read_times(timing, decimal, options.day_first)
+    frame = values_of(chosen, options, notes)
+    frame.index = pd.MultiIndex.from_arrays([times, shapes.ids_of(ids)]) if ids else times
     frame = _in_time_order(frame, timing[0], options, notes)
+    if ids:
+        frame = shapes.column_for_each_id(frame)
     if options.wide:
-        frame = _row_by_row(frame)
-    try:
-        axis, places = find_axis(frame.index, options.uneven)
-    except UnevenStepsError as error:
+        frame, style = shapes.month_by_month(frame), dataclasses.replace(style, name="date")
+    frame, step = _on_even_steps(frame, options.uneven)
+    notes.append(f"time is {style.name!r}, in steps of {step}")
+    frame.index = style.written(frame.index)
+    return frame
+
+
+def _time_columns(columns: list[Column], options: Options) -> list[Column]:
+    if options.time is not None:
+        return [pick(columns, wanted) for wanted in options.time]
+    if options.wide:
+        return columns[:1]
+    if len(columns) < 2:
+        return []
+    found = find_time_columns(columns, unnamed=columns[0])
+    if not found or (len(found) == 1 and not holds_dates(found[0])):
+        shapes.refuse_unnamed_parts(columns)
+    if found == columns[:1] and options.wide is None and shapes.is_year_by_month(columns):
         raise TableError(
-            f"{error}; give --uneven grid to move each row to the nearest step, or --uneven rows "
-            "to take the rows as evenly spaced"
-        ) from None
-    notes.append(f"time is {frame.index.name!r}, in steps of {axis.describe()}")
-    if options.uneven == "rows":
-        return frame.set_axis(axis.at(np.arange(1 - len(frame), 1)))
-    return spread_over_steps(frame, axis, places)
-
-
-def values_of(columns: list[Column], decimal: str, options: Options, notes: list[str]) -> Any:
-    values = {}
-    for column in columns:
-        numbers = parse_numbers(column, decimal, options.missing)
-        if numbers is not None and (options.wide or not np.isnan(numbers).all()):
-            if not options.missing:
-                refuse_sentinels(column, numbers)
-            values[column.name] = numbers
-        elif options.columns:
-            raise TableError(f"the column {column.name!r} holds no numbers")
-        else:
-            notes.append(f"left out {column.name!r}, which holds no numbers")
-    if not values:
-        raise TableError("it has no column of numbers to forecast")
-    return pd.DataFrame(values)
-
-
-def _in_time_order(frame: Any, timing: Column, options: Options, notes: list[str]) -> Any:
-    if not frame.index.is_unique and options.duplicates is None:
-        row = int(frame.index.duplicated().argmax())
-        raise TableError(
-            f"{timing.place(row)} repeats the time {timing.cells[row].strip()!r}; say how to merge "
-            "such rows with --duplicates first, last, mean or sum"
+            "it looks like a table of years by months",
+            "give --wide to read it as one monthly series, or --no-wide for a series in each month",
         )
-    if not frame.index.is_monotonic_increasing:
-        notes.append(
-            "newest row first" if frame.index.is_monotonic_decreasing else "sorted by time"
-        )
+    return [] if any(pick(columns, wanted) in found for wanted in options.columns) else found
+
+
+def _in_time_order(
+    frame: pd.DataFrame, timing: Column, options: Options, notes: list[str]
+) -> pd.DataFrame:
     if frame.index.is_unique:
-        return frame.sort_index()
+        return frame if frame.index.is_monotonic_increasing else frame.sort_index()
+    if options.duplicates is None:
+        raise TableError(
+            f"{timing.quote(int(frame.index.duplicated().argmax()))}, and so repeats a time",
+            "say how to merge such rows with --duplicates first, last, mean or sum",
+        )
     notes.append(f"merged {frame.index.duplicated().sum()} rows with repeated times")
-    groups = frame.groupby(level=0)
+    groups = frame.groupby(level=list(range(frame.index.nlevels)))
     return (
         groups.sum(min_count=1) if options.duplicates == "sum" else groups.agg(options.duplicates)
     )
 
 
-def _row_by_row(frame: Any) -> Any:
-    if frame.shape[1] != 12 or frame.index.dtype.kind != "i":
-        raise TableError("--wide needs a column of years and then 12 columns of months")
-    months = (frame.index.to_numpy()[:, None] - 1970) * 12 + np.arange(12)
-    dates = pd.DatetimeIndex(months.ravel().astype("datetime64[M]"), name="date")
-    return pd.DataFrame({"value": frame.to_numpy().ravel()}, index=dates)
+def _on_even_steps(frame: pd.DataFrame, uneven: Uneven | None) -> tuple[pd.DataFrame, str]:
+    """With a row of NaN at each absent step, and the step in words."""
+    calendar, places = find_calendar(frame.index, uneven)
+    if uneven != "grid" and places[-1] < len(places):
+        return frame, calendar.describe()
+    if places[-1] > 1000 * len(places):
+        raise TableError(f"a grid of {calendar.describe()} would have {places[-1]} steps")
+    times = pd.Series(calendar.at(np.arange(-places[-1], 1)))
+    if uneven != "grid":
+        times = times.astype(frame.index.dtype)
+        times.iloc[places] = frame.index
+    filled = frame.groupby(places).mean() if uneven else frame.set_axis(places)
+    return filled.reindex(range(len(times))).set_axis(pd.Index(times)), calendar.describe()
 
 
-def _without_empty_ends(frame: Any, notes: list[str]) -> Any:
+def _without_empty_ends(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    if frame.iloc[[0, -1]].notna().any(axis=1).all():
+        return frame
     present = np.flatnonzero(frame.notna().any(axis=1))
     if not present.size:
         raise TableError("it holds no numbers")
     trimmed = frame.iloc[present[0] : present[-1] + 1]
-    if len(trimmed) < len(frame):
-        notes.append(f"left out {len(frame) - len(trimmed)} steps with no values at the ends")
+    notes.append(f"left out {len(frame) - len(trimmed)} steps with no values at the ends")
     return trimmed

@@ -1,19 +1,22 @@
-"""Many sequences from one file: a long-format table, or the .ts format of the UEA archive."""
+"""Many sequences from one file: a long table, or the .ts format."""
 
-import os
 import re
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+import unicodedata
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from ..._base.options import suggesting
-from .cells import decode
-from .layout import Column
-from .problems import TableError
-from .reader import Options, pick, read_bytes, text_columns, values_of
-from .time_column import is_time_name, read_times
+from ..columns.column import Column
+from ..columns.times import find_time_columns, is_time_name, read_times
+from ..form import Name
+from ..problems import TableError
+from .archive import Sequences, is_archive, read_archive
+from .columns import pick, read_columns, values_of
+from .options import Options
+from .shapes import ids_of
+from .source import Bytes, FilePath, read_bytes, source_name, unpacked
 
 _ID_NAME = re.compile(
     r"(sequence|series|sample|instance|case)?[_ ]?id|sequence|series", re.IGNORECASE
@@ -21,28 +24,21 @@ _ID_NAME = re.compile(
 _LABEL_NAME = re.compile(r"label|class", re.IGNORECASE)
 
 
-class Sequences(NamedTuple):
-    sequences: list[Any]
-    """A DataFrame for each."""
-    labels: list[str] | None
-    ids: list[str]
-
-
 @suggesting
 def read_sequences(
-    path: str | os.PathLike[str],
+    path: FilePath,
     *,
-    id: str | None = None,
+    id: Name | Sequence[Name] | None = None,
     label: str | None = None,
-    time: str | None = None,
-    columns: Sequence[str | int] = (),
+    time: Name | Sequence[Name] | None = None,
+    columns: Sequence[Name] = (),
     missing: Sequence[str | float] = (),
     delimiter: str | None = None,
     decimal: str | None = None,
     day_first: bool | None = None,
     sheet: str | None = None,
 ) -> Sequences:
-    """Read a UEA .ts file, or a table with a row for each step of each sequence.
+    """Read a .ts file, or a table with a row for each step of each sequence. NaN is a gap.
 
     Args:
         id: The column that tells the sequences apart; by default one named so, or "sequence".
@@ -50,106 +46,51 @@ def read_sequences(
         time: The column that orders the steps; by default one named so, or else the rows do.
         columns, missing, delimiter, decimal, day_first, sheet: As in `read_table`.
     """
-    options = Options.checked(
-        columns=columns,
-        time=time,
-        missing=missing,
-        delimiter=delimiter,
-        decimal=decimal,
-        day_first=day_first,
-        sheet=sheet,
-    )
-    data, source = read_bytes(path)
+    options = Options.checked(locals())
     try:
-        text = "" if data.startswith(b"PK\x03\x04") else decode(data)[0]
-        if re.search(r"^\s*@data\s*$", text, re.IGNORECASE | re.MULTILINE):
-            return _archive_sequences(text)
-        return _long_sequences(data, options, id, label)
+        data = unpacked(read_bytes(path), sheet)
+        return read_archive(data) if is_archive(data) else _long_table(data, options, label)
     except TableError as error:
-        raise TableError(f"cannot read {source}: {error}") from None
+        raise error.in_file(source_name(path)) from None
 
 
-def _archive_sequences(text: str) -> Sequences:
-    tags: dict[str, str] = {}
-    sequences, labels = [], []
-    for number, line in enumerate(map(str.strip, text.split("\n")), start=1):
-        if not line or line.startswith(("#", "%")):
-            continue
-        if "@data" not in tags:
-            tag, *words = line.lower().split()
-            tags[tag] = words[0] if words else ""
-            continue
-        if tags.get("@timestamps") == "true":
-            raise TableError("its values have time stamps; save it as a long-format table instead")
-        channels = line.split(":")
-        if "true" in (tags.get("@classlabel"), tags.get("@targetlabel")):
-            labels.append(channels.pop().strip())
-        try:
-            values = np.array(
-                [channel.replace("?", "nan").split(",") for channel in channels], dtype=np.float64
-            )
-        except ValueError:
-            raise TableError(
-                f"line {number} must hold channels of numbers, all of one length"
-            ) from None
-        present = np.flatnonzero(~np.isnan(values).all(axis=0))  # some archives pad short ones
-        sequences.append(pd.DataFrame(values.T[: present.max(initial=-1) + 1]))
-    if not sequences:
-        raise TableError("it holds no sequences")
-    return Sequences(sequences, labels or None, [str(i) for i in range(1, len(sequences) + 1)])
+def _long_table(data: Bytes, options: Options, label_name: str | None) -> Sequences:
+    columns = read_columns(data, options, [])
 
-
-def _long_sequences(
-    data: bytes, options: Options, id_name: str | None, label_name: str | None
-) -> Sequences:
-    columns, decimal = text_columns(data, options, [])
-
-    def take(wanted: str | None, is_usual: Any) -> Column | None:
-        found = (
-            pick(columns, wanted)
-            if wanted
-            else next((c for c in columns if is_usual(c.name)), None)
-        )
-        columns[:] = [column for column in columns if column is not found]
+    def take(wanted: list[str] | None, find: Callable[[], list[Column]]) -> list[Column]:
+        found = find() if wanted is None else [pick(columns, name) for name in wanted]
+        columns[:] = [column for column in columns if column not in found]
         return found
 
-    ids, labels = take(id_name, _ID_NAME.fullmatch), take(label_name, _LABEL_NAME.fullmatch)
-    times = (
-        None
-        if options.time == []
-        else take(options.time[0] if options.time else None, is_time_name)
-    )
-    if ids is None:
+    def first_named(is_usual: Callable[[str], object]) -> list[Column]:
+        return [column for column in columns if is_usual(column.name)][:1]
+
+    ids = take(options.id, lambda: first_named(_ID_NAME.fullmatch))
+    labels = take([label_name] if label_name else None, lambda: first_named(_LABEL_NAME.fullmatch))
+    timing = take(options.time, lambda: find_time_columns(columns) or first_named(is_time_name))
+    if not ids:
         raise TableError(
-            "no column is named id or sequence; say which tells the sequences apart with --id"
+            "no column is named id or sequence", "say which tells the sequences apart with --id"
         )
-    frame = values_of(
-        [pick(columns, wanted) for wanted in options.columns] or columns, decimal, options, []
-    )
-    if (gaps := np.argwhere(frame.isna().to_numpy())).size:
-        raise TableError(
-            f"row {ids.lines[gaps[0, 0]]}, column {frame.columns[gaps[0, 1]]!r} has no value"
-        )
-    order = (
-        np.arange(len(frame))
-        if times is None
-        else read_times([times], decimal, options.day_first).to_numpy()
-    )
-    rows_of: dict[str, list[int]] = {}
-    for row, cell in enumerate(ids.cells):
-        rows_of.setdefault(cell.strip(), []).append(row)
-    if "" in rows_of:
-        raise TableError(f"{ids.place(rows_of[''][0])} is empty")
-    result = Sequences([], [] if labels else None, list(rows_of))
-    for name, rows in rows_of.items():
-        if len(set(order[rows])) < len(rows):
+    frame = values_of([pick(columns, name) for name in options.columns] or columns, options, [])
+    if timing:
+        times, style = read_times(timing, options.day_first)
+        frame.index = times.rename(style.name)
+    answers = labels[0].cells.to_numpy() if labels else np.array([])
+    sequences = {}
+    for name, rows in pd.RangeIndex(len(frame)).groupby(ids_of(ids)).items():
+        sequence = frame.iloc[rows].sort_index()
+        if not sequence.index.is_unique:
             raise TableError(f"the sequence {name!r} has two rows for one time")
-        result.sequences.append(frame.iloc[sorted(rows, key=order.__getitem__)])
-        if labels and result.labels is not None:
-            found = {labels.cells[row].strip() for row in rows} - {""}
-            if len(found) != 1:
-                raise TableError(
-                    f"the sequence {name!r} must have one label, but has {sorted(found)}"
-                )
-            result.labels.append(found.pop())
-    return result
+        given = (
+            {unicodedata.normalize("NFC", text) for text in answers[rows] if text}
+            if labels
+            else {""}
+        )
+        if len(given) != 1:
+            raise TableError(f"the sequence {name!r} must have one label, but has {sorted(given)}")
+        sequences[rows[0]] = (sequence, given.pop(), name)
+    frames, found, names = map(
+        list, zip(*(sequences[row] for row in sorted(sequences)), strict=True)
+    )
+    return Sequences(frames, found if labels else None, names)

@@ -15,6 +15,12 @@ def as_text_cell(name: object) -> str:
     return "'" + text if could_run else text
 
 
+def _as_clock(duration: pd.Timedelta) -> str:
+    """Hours, minutes and seconds, as a spreadsheet reads them."""
+    hours, rest = divmod(duration, pd.Timedelta(hours=1))
+    return f"{hours:02}{str(rest).removeprefix('0 days 00')}" if hours >= 0 else str(duration)
+
+
 def to_csv(frame: Any) -> bytes:
     """The index is written only if it has a name."""
     has_time = frame.index.name is not None
@@ -28,6 +34,8 @@ def to_csv(frame: Any) -> bytes:
         frame = frame.rename_axis(as_text_cell(frame.index.name))
     if isinstance(frame.index, pd.DatetimeIndex) and not frame.index.is_normalized:
         frame = frame.set_axis(frame.index.map(pd.Timestamp.isoformat))
+    if isinstance(frame.index, pd.TimedeltaIndex):
+        frame = frame.set_axis(frame.index.map(_as_clock))
     is_matrix = not has_time and (frame.dtypes == np.float64).all()
     text = (frame.iloc[:0] if is_matrix else frame).to_csv(index=has_time, lineterminator="\n")
     numbers = _core.csv_lines(np.ascontiguousarray(frame)) if is_matrix else b""

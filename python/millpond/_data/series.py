@@ -1,0 +1,125 @@
+"""A series to forecast: a row for every step, and the times that come next."""
+
+import dataclasses
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from .._base.arrays import Array
+from .door import Time, as_table, paired, require_time_in_the_middle, several
+from .form import Form, Name
+from .problems import TableError
+from .table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from .calendar.calendar import Calendar
+
+
+@dataclasses.dataclass(frozen=True)
+class Ending:
+    """All that is remembered of a series, to give its continuation names and times.
+
+    Attributes:
+        calendar: Without `form.time`, it only counts rows. None for an array.
+    """
+
+    form: Form = dataclasses.field(default_factory=Form)
+    calendar: "Calendar | None" = None
+
+    def continued(
+        self, rows: Array, columns: Sequence[int], times: "pd.Index | None" = None
+    ) -> Any:
+        """The rows that come next, which hold these of the columns."""
+        if self.calendar is None:
+            return rows
+        from .results import at_times
+
+        times = self.calendar.following(len(rows)) if times is None else times
+        return at_times(rows, self.form.only(columns), times)
+
+    def ahead(self, name: str, table: Table, steps: int) -> tuple[Array, "pd.Index | None"]:
+        """A table's rows for the next steps; and their times, if the calendar cannot give those."""
+        if self.calendar is None or self.form.time is None or table.times is None:
+            return table.values, None
+        times = self.calendar.following(steps)
+        if self.calendar.is_loose:
+            later = table.times[table.times > self.calendar.last][:steps]
+            times = later if len(later) == steps else times
+        future = Table(np.empty((steps, 0)), self.form, times)
+        return paired(("the forecast", name), future, table)[1], times
+
+    def to_notes(self) -> dict[str, Any]:
+        return {
+            "form": self.form.to_notes(),
+            "calendar": self.calendar and self.calendar.to_notes(),
+        }
+
+    @classmethod
+    def from_notes(cls, notes: dict[str, Any]) -> Self:
+        if not notes.get("calendar"):
+            return cls(Form.from_notes(notes.get("form")))
+        from .calendar.calendar import Calendar
+
+        return cls(Form.from_notes(notes["form"]), Calendar.from_notes(notes["calendar"]))
+
+
+def as_series(
+    name: str, data: Any, fill_gaps: bool, like: Ending, **how: Any
+) -> tuple[Array, Ending]:
+    """With a row of NaN at each absent step. It must have the columns and the step of `like`."""
+    table = as_table(name, data, like.form, **how)
+    if table.source is None or not len(table.values):
+        return table.values, Ending()
+    from .calendar.finding import find_calendar, require_same_step
+
+    if table.times is None:
+        return table.values, Ending(table.form, _row_numbers(table.source.index))
+    known = like.calendar if like.form.time else None
+    is_loose = table.source.attrs.get("uneven") == "rows" or (known is not None and known.is_loose)
+    try:
+        calendar, places = find_calendar(table.times, "rows" if is_loose else None, known)
+    except TableError as error:
+        raise error.in_frame(name) from None
+    if known:
+        require_same_step(name, calendar, known)
+    if places[-1] < len(places):
+        return table.values, Ending(table.form, calendar)
+    if not fill_gaps:
+        before = table.times[int(np.argmax(np.diff(places) > 1))]
+        raise ValueError(
+            f"{name} skips a time step after {before}; pass fill_gaps=True to allow gaps"
+        )
+    rows = np.full((places[-1] + 1, table.values.shape[1]), np.nan)
+    rows[places] = table.values
+    return rows, Ending(table.form, calendar)
+
+
+def as_rows(name: str, data: Any) -> Array:
+    """The values alone, with a row of NaN at each absent step."""
+    return as_series(name, data, True, Ending())[0]
+
+
+def _row_numbers(index: "pd.Index") -> "Calendar":
+    import pandas as pd
+
+    from .calendar.finding import find_calendar
+
+    are_numbers = index.dtype.kind in "iu" and index.is_monotonic_increasing and index.is_unique
+    return find_calendar(index if are_numbers else pd.RangeIndex(len(index)), "rows").calendar
+
+
+def training_series(
+    data: Any, fill_gaps: bool, time: Time, keep: Collection[Name]
+) -> tuple[list[Array], Ending]:
+    """One series or several of one process, and the ending of the last."""
+    if isinstance(data, np.ndarray) and data.ndim == 3:
+        count, steps, channels = data.shape
+        require_time_in_the_middle("series", data.shape, is_field=steps <= max(count, channels))
+    arrays, ending = [], Ending()
+    for item in several("series", data) or [data]:
+        rows, ending = as_series("series", item, fill_gaps, ending, time=time, keep=keep)
+        arrays.append(rows)
+    return arrays, ending
