@@ -30,6 +30,20 @@ def test_version_1_pickles_open(new_process):
     assert models["activation"] == mp.Activation("swish(beta=0.5)")
 
 
+def test_version_1_models_keep_their_names_and_times():
+    recipe = runpy.run_path(str(FOLDER / "make_pickles.py"))
+    models = pickle.loads((FOLDER / "models.pickle").read_bytes())
+    for name, times in recipe["TIMES"].items():
+        for model in (models[name], pickle.loads(pickle.dumps(models[name]))):
+            forecast = model.forecast(20)
+            assert (list(forecast), forecast.index.name) == (["b", "a"], times.name)
+            assert forecast.index.to_list() == times[60:].to_list()
+    frame = recipe["FRAME"]
+    pd.testing.assert_series_equal(
+        models["named"].predict(frame[["a", "b"]]), frame["a"].rename("y")
+    )
+
+
 def test_a_part_finished_version_1_sweep_is_resumed(tmp_path):
     done = []
     folder = shutil.copytree(FOLDER / "sweep", tmp_path / "old")
