@@ -31,10 +31,6 @@ def rows() -> dict[str, Work]:
         random.uniform(-1, 1, 5000),
     )
     short, states = long[:5000], mp.ESN().run(noise)
-    pd.DataFrame(long).to_csv("million.csv", index=False, header=["x", "y", "z"])
-    pd.Series(
-        long[:, 0].round(3), pd.date_range("2020", periods=10**6, freq="min", name="time"), name="x"
-    ).to_csv("dated.csv")
     pd.DataFrame(short, columns=["x", "y", "z"]).to_csv("short.csv", index=False)
     large = mp.Forecaster(mp.ESN(1000, topology="dense"), 1e-6).fit(short)
     large.save("large")
@@ -49,8 +45,6 @@ def rows() -> dict[str, Work]:
         "`millpond forecast`, 5,000 rows, tuned": command("forecast short.csv"),
         "The same with `--no-tune`": command("forecast short.csv --no-tune"),
         "`millpond generate`, a million rows": command("generate lorenz --steps 1000000"),
-        "Read a million rows of three numbers": lambda: mp.read_table("million.csv"),
-        "Read a million rows of dates and numbers": lambda: mp.read_table("dated.csv"),
         **{f"5,000 steps, {name}": lambda esn=esn: esn.run(short) for name, esn in built.items()},
         "Fit 5,000 steps, ridge chosen": lambda: mp.Forecaster().fit(short),
         "Fit 100,000 steps": lambda: mp.Forecaster(ridge=1e-6).fit(long[:100_000]),

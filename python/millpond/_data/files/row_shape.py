@@ -49,7 +49,7 @@ class RowShape:
                     shape.tests.setdefault(c, test)
         if not shape.tests:
             raise TableError(
-                "no column of it holds numbers", "if the separator is unusual, give --delimiter"
+                "it has no rows of numbers", "if the separator is unusual, give --delimiter"
             )
         return shape
 
@@ -78,7 +78,7 @@ class RowShape:
     def is_note(self, row: list[str], is_set_off: bool) -> bool:
         """Of a row near the end. One that is only a damaged row of data must be refused instead."""
         first = next(cell for cell in [*row, "."] if cell.strip()).strip()
-        if _SUMMARY_ROW.match(first):
+        if _SUMMARY_ROW.match(first) or re.fullmatch(r"[-=*`~_]{3,}", "".join(row)):
             return True
         is_dated = self.tests.get(0) is _is_time
         if is_dated and not self.starts_with_text(row):
