@@ -6,7 +6,7 @@
 #include "millpond/base/execution.hpp"
 #include "millpond/base/limits.hpp"
 #include "millpond/experiments/backtest.hpp"
-#include "millpond/experiments/ensemble.hpp"
+#include "millpond/experiments/grid.hpp"
 #include "millpond/experiments/papers.hpp"
 #include "millpond/experiments/search.hpp"
 #include "millpond/experiments/sweep.hpp"

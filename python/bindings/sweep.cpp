@@ -6,20 +6,20 @@ void bind_sweep(nb::module_& module) {
   // A result crosses between processes as its status and its values.
   using Result = std::pair<int, Vector>;
 
-  nb::class_<Ensemble>(module, "Ensemble")
+  nb::class_<Grid>(module, "Grid")
       .def_static(
-          "create", [](const Value& study) { return Ensemble(read_options<Study>(study)); },
+          "create", [](const Value& study) { return Grid(read_options<Study>(study)); },
           Computing())
-      .def("study", [](const Ensemble& ensemble) { return write_options(ensemble.study()); })
-      .def("points", &Ensemble::points)
-      .def("measures", &Ensemble::measures)
-      .def("batches", &Ensemble::batches)
+      .def("study", [](const Grid& grid) { return write_options(grid.study()); })
+      .def("points", &Grid::points)
+      .def("measures", &Grid::measures)
+      .def("batches", &Grid::batches)
       .def(
           "run_batch",
-          [](const Ensemble& ensemble, Index index) {
+          [](const Grid& grid, Index index) {
             const ThreadLimit the_executor_has_the_cores(1);
             std::vector<Result> results;
-            ensemble.run(ensemble.batch(index), [&](Index, Index, const TrialResult& result) {
+            grid.run(grid.batch(index), [&](Index, Index, const GridResult& result) {
               results.emplace_back(static_cast<int>(result.status), result.values);
             });
             return results;
@@ -34,7 +34,7 @@ void bind_sweep(nb::module_& module) {
           },
           Computing())
       .def("close", [](nb::handle sweep) { nb::inst_destruct(sweep); })
-      .def("ensemble", [](const Sweep& sweep) { return sweep.ensemble(); })
+      .def("grid", [](const Sweep& sweep) { return sweep.grid(); })
       .def(
           "run",
           [](Sweep& sweep, Index threads, const Progress& progress) {
@@ -43,11 +43,11 @@ void bind_sweep(nb::module_& module) {
           },
           nb::arg(), nb::arg().none(), Computing())
       .def("trials_done", &Sweep::trials_done, Computing())
-      .def("is_done", [](const Sweep& sweep,
-                         Index index) { return sweep.is_done(sweep.ensemble().batch(index)); })
+      .def("is_done",
+           [](const Sweep& sweep, Index index) { return sweep.is_done(sweep.grid().batch(index)); })
       .def("record",
            [](Sweep& sweep, Index index, const std::vector<Result>& results) {
-             const Ensemble::Batch batch = sweep.ensemble().batch(index);
+             const Grid::Batch batch = sweep.grid().batch(index);
              for (Index point = batch.first_point; const auto& [status, values] : results) {
                sweep.record(point++, batch.trial, {static_cast<Status>(status), values});
              }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/checks.hpp"
-#include "parts/pacing.hpp"
+#include "parts/stepping.hpp"
 
 namespace millpond {
 

@@ -5,7 +5,7 @@
 #include "base/checks.hpp"
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
-#include "parts/pacing.hpp"
+#include "parts/stepping.hpp"
 
 namespace millpond {
 

@@ -4,7 +4,7 @@
 
 #include "base/fields.hpp"
 #include "millpond/base/random.hpp"
-#include "parts/pacing.hpp"
+#include "parts/stepping.hpp"
 
 namespace millpond {
 namespace {

@@ -12,11 +12,11 @@ Study small_study() {
           .grid = {{"activation", Value::List{"swish", "rrelu"}}, {"units", Value::List{20, 40}}}};
 }
 
-TEST(Ensemble, GivesTheSameBitsOnAnyNumberOfThreads) {
+TEST(Grid, GivesTheSameBitsOnAnyNumberOfThreads) {
   const auto values_on = [](Index threads) {
     const ThreadLimit limit(threads);
     std::vector<Vector> values;
-    for (const TrialResult& result : Ensemble(small_study()).run()) values.push_back(result.values);
+    for (const GridResult& result : Grid(small_study()).run()) values.push_back(result.values);
     return values;
   };
   EXPECT_EQ(values_on(1), values_on(3));

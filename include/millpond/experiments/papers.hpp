@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "millpond/experiments/ensemble.hpp"
+#include "millpond/experiments/grid.hpp"
 
 /// The experiments of the two papers, as studies to sweep.
 namespace millpond::papers {

@@ -3,13 +3,13 @@
 #include <filesystem>
 #include <memory>
 
-#include "millpond/experiments/ensemble.hpp"
+#include "millpond/experiments/grid.hpp"
 
 namespace millpond {
 
 class Journal;
 
-/// An ensemble whose results go to a folder as they complete. However it is stopped, opening the
+/// An grid whose results go to a folder as they complete. However it is stopped, opening the
 /// folder again with the same study carries on, and ends with the same bytes. docs/formats.md
 /// describes the files.
 class Sweep {
@@ -25,16 +25,16 @@ class Sweep {
   /// Runs what is left on all cores, then writes the tables.
   void run(const Progress& progress = {});
 
-  // To run the batches elsewhere: `record` what `ensemble().run(batch, ...)` reports for each batch
+  // To run the batches elsewhere: `record` what `grid().run(batch, ...)` reports for each batch
   // that is not done, then `write_tables`.
-  const Ensemble& ensemble() const { return ensemble_; }
+  const Grid& grid() const { return grid_; }
   Index trials_done() const;
-  bool is_done(const Ensemble::Batch& batch) const;
-  void record(Index point, Index trial, const TrialResult& result);
+  bool is_done(const Grid::Batch& batch) const;
+  void record(Index point, Index trial, const GridResult& result);
   void write_tables() const;
 
  private:
-  Ensemble ensemble_;
+  Grid grid_;
   std::filesystem::path folder_;
   std::unique_ptr<Journal> journal_;
 };

@@ -43,21 +43,21 @@ def run_study(
     pool = None if executor is None else as_executor(executor)
     opened = _core.Sweep(study, folder)
     try:
-        ensemble = opened.ensemble()
+        grid = opened.grid()
         if pool is None:
             opened.run(threads, progress)
         else:
             _run_on(pool, opened, progress)
     finally:
         opened.close()  # a traceback that keeps it alive must not keep the folder locked
-    return SweepResult(folder, list(ensemble.study()["grid"]), ensemble.measures())
+    return SweepResult(folder, list(grid.study()["grid"]), grid.measures())
 
 
 def _run_on(pool: Any, opened: Any, progress: Progress | None) -> None:
-    ensemble = opened.ensemble()
-    study = ensemble.study()
-    done, total = opened.trials_done(), ensemble.points() * study["trials"]
-    pending = (index for index in range(ensemble.batches()) if not opened.is_done(index))
+    grid = opened.grid()
+    study = grid.study()
+    done, total = opened.trials_done(), grid.points() * study["trials"]
+    pending = (index for index in range(grid.batches()) if not opened.is_done(index))
     for index, results in completed(pool, _run_batch, pickle.dumps(study), pending):
         opened.record(index, results)
         done = min(done + len(results), total)
@@ -67,10 +67,10 @@ def _run_on(pool: Any, opened: Any, progress: Progress | None) -> None:
 
 
 def _run_batch(study: bytes, index: int) -> Any:
-    return _ensemble(study).run_batch(index)
+    return _grid(study).run_batch(index)
 
 
 @functools.lru_cache(maxsize=1)
-def _ensemble(study: bytes) -> Any:
+def _grid(study: bytes) -> Any:
     """So that a worker checks the grid once, not for every batch."""
-    return _core.Ensemble.create(pickle.loads(study))
+    return _core.Grid.create(pickle.loads(study))

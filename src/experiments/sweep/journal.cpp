@@ -25,7 +25,7 @@ Journal::Journal(const std::filesystem::path& path, Index values_per_result)
           path.parent_path().string());
 }
 
-void Journal::write(Index slot, const TrialResult& result) {
+void Journal::write(Index slot, const GridResult& result) {
   require(std::ssize(result.values) == values_, "a result has ", result.values.size(),
           " values, not ", values_);
   std::string bytes;
@@ -38,7 +38,7 @@ void Journal::write(Index slot, const TrialResult& result) {
   file_.write_at(slot * slot_bytes_, bytes);
 }
 
-std::optional<TrialResult> Journal::read(Index slot) const {
+std::optional<GridResult> Journal::read(Index slot) const {
   const std::string bytes = file_.read_at(slot * slot_bytes_, slot_bytes_);
   if (std::ssize(bytes) < slot_bytes_) return std::nullopt;
   std::uint32_t status = 0;
@@ -49,7 +49,7 @@ std::optional<TrialResult> Journal::read(Index slot) const {
       status > static_cast<std::uint32_t>(Status::failed)) {
     return std::nullopt;
   }
-  TrialResult result{static_cast<Status>(status), Vector(values_)};
+  GridResult result{static_cast<Status>(status), Vector(values_)};
   std::memcpy(result.values.data(), bytes.data(), values_ * sizeof(double));
   return result;
 }

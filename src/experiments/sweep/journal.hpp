@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/files.hpp"
-#include "millpond/experiments/ensemble.hpp"
+#include "millpond/experiments/grid.hpp"
 
 namespace millpond {
 
@@ -13,8 +13,8 @@ class Journal {
   /// Throws if another process has it open.
   Journal(const std::filesystem::path& path, Index values_per_result);
 
-  void write(Index slot, const TrialResult& result);
-  std::optional<TrialResult> read(Index slot) const;
+  void write(Index slot, const GridResult& result);
+  std::optional<GridResult> read(Index slot) const;
 
  private:
   File file_;

@@ -38,14 +38,13 @@ std::string axis_cells(const Value& point, bool names) {
 }
 
 /// `rows(point, axis_cells)` gives the lines of one point.
-void write_table(const Ensemble& ensemble, const std::filesystem::path& path,
-                 const std::string& header,
+void write_table(const Grid& grid, const std::filesystem::path& path, const std::string& header,
                  const std::function<void(Index, const std::string&, std::string&, File&)>& rows) {
   write_file(path, [&](File& file) {
-    std::string text = axis_cells(ensemble.point(0), true) + header + "\n";
-    for (Index point = 0; point < ensemble.points(); ++point) {
+    std::string text = axis_cells(grid.point(0), true) + header + "\n";
+    for (Index point = 0; point < grid.points(); ++point) {
       checkpoint();
-      rows(point, axis_cells(ensemble.point(point), false), text, file);
+      rows(point, axis_cells(grid.point(point), false), text, file);
       file.write(std::exchange(text, {}));
     }
   });
@@ -56,10 +55,10 @@ struct PointSummary {
   std::array<Index, status_names.size()> statuses{};
 };
 
-PointSummary summarise(const Ensemble& ensemble, const ResultReader& read, Index point) {
+PointSummary summarise(const Grid& grid, const ResultReader& read, Index point) {
   PointSummary summary;
-  for (Index trial = 0; trial < ensemble.study().trials; ++trial) {
-    const TrialResult result = read(point, trial);
+  for (Index trial = 0; trial < grid.study().trials; ++trial) {
+    const GridResult result = read(point, trial);
     summary.values.resize(result.values.size());
     for (size_t i = 0; i < result.values.size(); ++i) summary.values[i].add(result.values[i]);
     ++summary.statuses[static_cast<size_t>(result.status)];
@@ -69,10 +68,10 @@ PointSummary summarise(const Ensemble& ensemble, const ResultReader& read, Index
 
 }  // namespace
 
-void write_sweep_tables(const Ensemble& ensemble, const ResultReader& read,
+void write_sweep_tables(const Grid& grid, const ResultReader& read,
                         const std::filesystem::path& folder) {
-  const std::vector<std::string> measures = ensemble.measures();
-  const Index trials = ensemble.study().trials;
+  const std::vector<std::string> measures = grid.measures();
+  const Index trials = grid.study().trials;
   std::string trial_header = "trial,status";
   std::string summary_header;
   for (const std::string& name : measures) {
@@ -80,10 +79,10 @@ void write_sweep_tables(const Ensemble& ensemble, const ResultReader& read,
     summary_header += concat(name, ",", name, "_se,");
   }
 
-  write_table(ensemble, folder / "trials.csv", trial_header,
+  write_table(grid, folder / "trials.csv", trial_header,
               [&](Index point, const std::string& axes, std::string& text, File& file) {
                 for (Index trial = 0; trial < trials; ++trial) {
-                  const TrialResult result = read(point, trial);
+                  const GridResult result = read(point, trial);
                   text +=
                       concat(axes, trial, ",", status_names[static_cast<size_t>(result.status)]);
                   for (size_t i = 0; i < measures.size(); ++i)
@@ -93,10 +92,10 @@ void write_sweep_tables(const Ensemble& ensemble, const ResultReader& read,
                 }
               });
 
-  if (const Vector bins = ensemble.histogram_bins(); !bins.empty()) {
-    write_table(ensemble, folder / "histogram.csv", "input,density",
+  if (const Vector bins = grid.histogram_bins(); !bins.empty()) {
+    write_table(grid, folder / "histogram.csv", "input,density",
                 [&](Index point, const std::string& axes, std::string& text, File&) {
-                  const PointSummary summary = summarise(ensemble, read, point);
+                  const PointSummary summary = summarise(grid, read, point);
                   for (size_t bin = 0; bin < bins.size(); ++bin) {
                     text += concat(axes, bins[bin], ",",
                                    number_cell(summary.values[measures.size() + bin].mean()), "\n");
@@ -104,9 +103,9 @@ void write_sweep_tables(const Ensemble& ensemble, const ResultReader& read,
                 });
   }
 
-  write_table(ensemble, folder / "summary.csv", summary_header + "trials,diverged,singular,failed",
+  write_table(grid, folder / "summary.csv", summary_header + "trials,diverged,singular,failed",
               [&](Index point, const std::string& axes, std::string& text, File&) {
-                const PointSummary summary = summarise(ensemble, read, point);
+                const PointSummary summary = summarise(grid, read, point);
                 text += axes;
                 for (const Moments& measure : std::span(summary.values).first(measures.size())) {
                   text += concat(number_cell(measure.mean()), ",",

@@ -1,7 +1,7 @@
 #include "millpond/experiments/tune.hpp"
 
 #include "base/fields.hpp"
-#include "experiments/ensemble/activation_tap.hpp"
+#include "experiments/grid/activation_tap.hpp"
 #include "tasks/forecasting/training.hpp"
 
 namespace millpond {

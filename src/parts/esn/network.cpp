@@ -4,7 +4,7 @@
 
 #include "base/checks.hpp"
 #include "base/vector_ops.hpp"
-#include "parts/pacing.hpp"
+#include "parts/stepping.hpp"
 
 namespace millpond {
 

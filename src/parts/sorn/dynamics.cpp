@@ -6,7 +6,7 @@
 
 #include "base/checks.hpp"
 #include "base/sparse_product.hpp"
-#include "parts/pacing.hpp"
+#include "parts/stepping.hpp"
 
 namespace millpond::sorn {
 namespace {

@@ -4,7 +4,7 @@
 #include "base/parallel.hpp"
 #include "base/vector_ops.hpp"
 #include "parts/extra_features.hpp"
-#include "parts/pacing.hpp"
+#include "parts/stepping.hpp"
 
 namespace millpond::classification {
 

@@ -6,7 +6,7 @@
 #include "base/parallel.hpp"
 #include "base/vector_ops.hpp"
 #include "parts/diagnostics/lyapunov.hpp"
-#include "parts/pacing.hpp"
+#include "parts/stepping.hpp"
 #include "tasks/forecasting/member.hpp"
 #include "tasks/named_settings.hpp"
 

@@ -4,8 +4,8 @@
 
 #include "base/checks.hpp"
 #include "base/statistics.hpp"
-#include "parts/pacing.hpp"
 #include "parts/seasonal_profile.hpp"
+#include "parts/stepping.hpp"
 
 namespace millpond::forecasting {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "base/checks.hpp"
 #include "parts/extra_features.hpp"
-#include "parts/pacing.hpp"
+#include "parts/stepping.hpp"
 
 namespace millpond::forecasting {
 namespace {

@@ -3,8 +3,8 @@
 #include "base/checks.hpp"
 #include "base/parallel.hpp"
 #include "parts/extra_features.hpp"
-#include "parts/pacing.hpp"
 #include "parts/readout/examples.hpp"
+#include "parts/stepping.hpp"
 
 namespace millpond::regression {
 

@@ -37,9 +37,9 @@ struct Study {
 enum class Status { ok, diverged, singular, failed };
 
 /// A trial that did not end well still counts: its measures say how far it got.
-struct TrialResult {
+struct GridResult {
   Status status = Status::ok;
-  /// One for each of `Ensemble::measures`, NaN where there is none; then any histogram.
+  /// One for each of `Grid::measures`, NaN where there is none; then any histogram.
   Vector values;
 };
 
@@ -47,10 +47,10 @@ class Experiment;
 
 /// A checked study, ready to run. Trial k has the same reservoir and trajectory at every point
 /// that allows it, so differences between points are paired.
-class Ensemble {
+class Grid {
  public:
   /// Throws, before any work, if a name or a value is wrong at any point.
-  explicit Ensemble(Study study);
+  explicit Grid(Study study);
 
   /// With each range of the grid spelt out, and the axes that change the set-up first.
   const Study& study() const { return study_; }
@@ -73,11 +73,11 @@ class Ensemble {
   Index batches() const;
   Batch batch(Index index) const;
 
-  using Report = std::function<void(Index point, Index trial, const TrialResult& result)>;
+  using Report = std::function<void(Index point, Index trial, const GridResult& result)>;
   /// Reports each result as soon as it is known.
   void run(const Batch& batch, const Report& report) const;
   /// Every trial, on all cores. The result for a point and trial is at point · trials + trial.
-  std::vector<TrialResult> run(const Progress& progress = {}) const;
+  std::vector<GridResult> run(const Progress& progress = {}) const;
 
  private:
   Value settings_at(Index index) const;

@@ -1,4 +1,4 @@
-#include "millpond/experiments/ensemble.hpp"
+#include "millpond/experiments/grid.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 #include "base/fields.hpp"
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
-#include "experiments/ensemble/experiment.hpp"
+#include "experiments/grid/experiment.hpp"
 #include "experiments/papers/protocols.hpp"
 #include "parts/readout/examples.hpp"
 
@@ -101,7 +101,7 @@ std::vector<bool> asked_measures(const Study& study,
   return asked;
 }
 
-Ensemble::Ensemble(Study study) : study_(checked(std::move(study))) {
+Grid::Grid(Study study) : study_(checked(std::move(study))) {
   Value::Map settings = study_.settings.map("settings");
   std::ranges::sort(settings, {}, &Value::Entry::first);
   study_.settings = settings;
@@ -135,7 +135,7 @@ Ensemble::Ensemble(Study study) : study_(checked(std::move(study))) {
   }
 }
 
-Value Ensemble::point(Index index) const {
+Value Grid::point(Index index) const {
   Range::count(0, points_ - 1).check("point", index);
   Value::Map chosen;
   for (Index stride = points_; const auto& [name, values] : study_.grid.map()) {
@@ -146,7 +146,7 @@ Value Ensemble::point(Index index) const {
   return chosen;
 }
 
-Value Ensemble::settings_at(Index index) const {
+Value Grid::settings_at(Index index) const {
   const Value axes = point(index);
   Value settings =
       protocol_settings(study_.protocol).with(study_.settings).with(axes.without("case"));
@@ -157,36 +157,32 @@ Value Ensemble::settings_at(Index index) const {
   return settings.with(named_case->without("name"));
 }
 
-Value Ensemble::settings_used(Index index) const {
-  return experiment_->resolve(settings_at(index));
-}
-std::vector<std::string> Ensemble::measures() const { return experiment_->measures(); }
-Vector Ensemble::histogram_bins() const { return experiment_->histogram_bins(); }
+Value Grid::settings_used(Index index) const { return experiment_->resolve(settings_at(index)); }
+std::vector<std::string> Grid::measures() const { return experiment_->measures(); }
+Vector Grid::histogram_bins() const { return experiment_->histogram_bins(); }
 
-Index Ensemble::batches() const {
-  return (points_ + batch_size_ - 1) / batch_size_ * study_.trials;
-}
+Index Grid::batches() const { return (points_ + batch_size_ - 1) / batch_size_ * study_.trials; }
 
-Ensemble::Batch Ensemble::batch(Index index) const {
+Grid::Batch Grid::batch(Index index) const {
   Range::count(0, batches() - 1).check("batch", index);
   const Index per_trial = batches() / study_.trials;
   const Index first_point = index % per_trial * batch_size_;
   return {index / per_trial, first_point, std::min(batch_size_, points_ - first_point)};
 }
 
-void Ensemble::run(const Batch& batch, const Report& report) const {
+void Grid::run(const Batch& batch, const Report& report) const {
   std::vector<Value> settings;
   for (Index i = 0; i < batch.points; ++i) settings.push_back(settings_at(batch.first_point + i));
   Index point = batch.first_point;
   experiment_->run(settings, derive_seed(study_.seed, Purpose::trial, batch.trial),
-                   [&](const TrialResult& result) { report(point++, batch.trial, result); });
+                   [&](const GridResult& result) { report(point++, batch.trial, result); });
 }
 
-std::vector<TrialResult> Ensemble::run(const Progress& progress) const {
-  std::vector<TrialResult> results(points_ * study_.trials);
+std::vector<GridResult> Grid::run(const Progress& progress) const {
+  std::vector<GridResult> results(points_ * study_.trials);
   ProgressCounter counter(progress, 0, std::ssize(results));
   parallel_for(batches(), [&](Index index) {
-    run(batch(index), [&](Index point, Index trial, const TrialResult& result) {
+    run(batch(index), [&](Index point, Index trial, const GridResult& result) {
       results[point * study_.trials + trial] = result;
       counter.count_one();
     });

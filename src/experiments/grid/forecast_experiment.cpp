@@ -3,8 +3,8 @@
 #include "base/fields.hpp"
 
 #include "base/parallel.hpp"
-#include "experiments/ensemble/activation_tap.hpp"
-#include "experiments/ensemble/experiment.hpp"
+#include "experiments/grid/activation_tap.hpp"
+#include "experiments/grid/experiment.hpp"
 #include "experiments/papers/protocols.hpp"
 #include "millpond/parts/diagnostics.hpp"
 #include "millpond/parts/esn.hpp"
@@ -101,7 +101,7 @@ class ForecastExperiment final : public Experiment {
   }
 
   void run(std::span<const Value> settings, Seed trial_seed,
-           const std::function<void(const TrialResult&)>& report) const override {
+           const std::function<void(const GridResult&)>& report) const override {
     std::string generated_for;
     systems::Trajectory data;
     for (const Value& point : settings) {
@@ -177,7 +177,7 @@ class ForecastExperiment final : public Experiment {
     return {Matrix(series_->slice_rows(first, rows_needed())), {}, setup.trial.dt.value_or(1), {}};
   }
 
-  TrialResult run_trial(const Setup& setup, const systems::Trajectory& data) const {
+  GridResult run_trial(const Setup& setup, const systems::Trajectory& data) const {
     const TrialOptions& trial = setup.trial;
     const ConstView training =
         data.rows.slice_rows(most_training_ - trial.training_steps, trial.training_steps + 1);
@@ -195,7 +195,7 @@ class ForecastExperiment final : public Experiment {
     } catch (const NumericalFailure&) {
       scores.status = Status::failed;
     }
-    TrialResult result{scores.status, {scores.horizon}};
+    GridResult result{scores.status, {scores.horizon}};
     if (wants_.nrmse) result.values.push_back(scores.nrmse);
     if (wants_.curvature) result.values.push_back(record.mean_curvature());
     if (wants_.entropy) result.values.push_back(scores.entropy);

@@ -1,4 +1,4 @@
-#include "experiments/ensemble/activation_tap.hpp"
+#include "experiments/grid/activation_tap.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include "base/checks.hpp"
 #include "base/vector_ops.hpp"
 #include "parts/esn/network.hpp"
-#include "parts/pacing.hpp"
+#include "parts/stepping.hpp"
 
 namespace millpond {
 namespace {

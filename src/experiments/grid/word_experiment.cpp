@@ -1,5 +1,5 @@
 #include "base/fields.hpp"
-#include "experiments/ensemble/experiment.hpp"
+#include "experiments/grid/experiment.hpp"
 #include "millpond/experiments/word_tasks.hpp"
 
 namespace millpond {
@@ -79,7 +79,7 @@ class WordExperiment final : public Experiment {
   }
 
   void run(std::span<const Value> settings, Seed trial_seed,
-           const std::function<void(const TrialResult&)>& report) const override {
+           const std::function<void(const GridResult&)>& report) const override {
     for (const Value& point : settings) {
       WordSetup setup = read_word_setup(point);
       setup.network.seed = trial_seed;

@@ -2,12 +2,12 @@
 
 #include <span>
 
-#include "millpond/experiments/ensemble.hpp"
+#include "millpond/experiments/grid.hpp"
 #include "millpond/parts/reservoir.hpp"
 
 namespace millpond {
 
-/// One kind of trial. An Ensemble runs it over a grid.
+/// One kind of trial. A Grid runs it over a grid.
 class Experiment {
  public:
   virtual ~Experiment() = default;
@@ -22,7 +22,7 @@ class Experiment {
 
   /// Runs one trial with each of the settings, in order.
   virtual void run(std::span<const Value> settings, Seed trial_seed,
-                   const std::function<void(const TrialResult&)>& report) const = 0;
+                   const std::function<void(const GridResult&)>& report) const = 0;
 };
 
 std::shared_ptr<const Experiment> make_forecast_experiment(const Study& study);

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "base/fields.hpp"
-#include "experiments/ensemble/experiment.hpp"
+#include "experiments/grid/experiment.hpp"
 #include "millpond/parts/esn.hpp"
 #include "millpond/parts/measures.hpp"
 #include "millpond/parts/systems.hpp"
@@ -24,9 +24,9 @@ class SupervisedExperiment : public Experiment {
   }
 
   void run(std::span<const Value> settings, Seed trial_seed,
-           const std::function<void(const TrialResult&)>& report) const override {
+           const std::function<void(const GridResult&)>& report) const override {
     for (const Value& point : settings) {
-      TrialResult result{Status::failed, {not_a_number}};
+      GridResult result{Status::failed, {not_a_number}};
       try {
         result = {Status::ok,
                   {score(Model(Esn()).with(point.with({{"seed", trial_seed}})), trial_seed)}};
