@@ -4,7 +4,8 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
+
+#include "base/control_group.hpp"
 
 namespace millpond {
 
@@ -14,11 +15,8 @@ double memory_limit_bytes() {
   if (getrlimit(RLIMIT_AS, &address_space) == 0) {
     limit = std::min(limit, real(address_space.rlim_cur));
   }
-  double group_limit = 0;
-  if (std::ifstream("/sys/fs/cgroup/memory.max") >> group_limit) {
-    limit = std::min(limit, group_limit);
-  }
-  return limit;
+  static const double of_group = GroupLimits::read().memory_bytes;
+  return std::min(limit, of_group);
 }
 
 }  // namespace millpond

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "base/checks.hpp"
+#include "base/control_group.hpp"
 
 namespace millpond {
 namespace {
@@ -26,6 +27,8 @@ Index usable_cores() {
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) cores = CPU_COUNT(&allowed);
 #endif
+  static const double quota = std::ceil(GroupLimits::read().cores);
+  cores = static_cast<Index>(std::min(real(cores), quota));
   // joblib and Dask set this in their workers to say that the other cores are taken.
   if (const char* text = std::getenv("OMP_NUM_THREADS")) {
     if (const Index asked = std::strtol(text, nullptr, 10); asked > 0) {
@@ -64,7 +67,7 @@ class FirstFailure {
 
 ThreadLimit::ThreadLimit(Index threads) : outer_(thread_limit) {
   Range::count(0, 4096).check("threads", threads);
-  if (threads > 0) thread_limit = threads;
+  if (threads > 0) thread_limit = std::min(threads, available_threads());
 }
 ThreadLimit::~ThreadLimit() { thread_limit = outer_; }
 

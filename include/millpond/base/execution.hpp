@@ -11,7 +11,8 @@ namespace millpond {
 using Progress = std::function<void(Index done, Index total)>;
 
 /// While it lives, calls made on this thread use at most `threads` threads; 0 changes nothing.
-/// Without one, they use every core that the process may run on, or OMP_NUM_THREADS if fewer.
+/// They never use more than an outer limit, OMP_NUM_THREADS, or the cores and the CPU quota that
+/// the process has.
 /// Results never depend on the number of threads.
 class ThreadLimit {
  public:
