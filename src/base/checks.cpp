@@ -91,6 +91,11 @@ void require_finite(std::string_view name, ConstView values, Gaps gaps) {
   }
 }
 
+void require_weights(ConstView weights, Index rows) {
+  if (weights.rows > 0) require_shape("sample_weight", weights, rows, 1);
+  for (Index t = 0; t < weights.rows; ++t) Range::at_least(0).check("sample_weight", weights(t, 0));
+}
+
 void require_shape(std::string_view name, ConstView values, Index rows, Index cols) {
   require(values.rows == rows && values.cols == cols, name, " must have the shape (", rows, ", ",
           cols, "), got (", values.rows, ", ", values.cols, ")");

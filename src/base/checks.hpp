@@ -10,7 +10,7 @@
 
 #include "millpond/base/errors.hpp"
 #include "millpond/base/limits.hpp"
-#include "millpond/base/matrix.hpp"
+#include "millpond/base/range.hpp"
 
 namespace millpond {
 
@@ -44,28 +44,13 @@ void require(bool holds, const Pieces&... message) {
   if (!holds) refuse(message...);
 }
 
-/// The values that an argument may take. NaN and infinity are in no range.
-struct Range {
-  double low = -infinity;
-  double high = infinity;
-  bool excludes_low = false;
-
-  static constexpr Range at_least(double low) { return {low, infinity}; }
-  static constexpr Range above(double low, double high = infinity) { return {low, high, true}; }
-  static constexpr Range count(Index low, Index high) { return {real(low), real(high)}; }
-
-  void check(std::string_view name, double value) const;
-  void check(std::string_view name, Index value) const { check(name, real(value)); }
-};
-
-/// The position of `name` among `known`. Otherwise throws, suggesting the nearest.
-Index find_name(std::string_view what, std::string_view name,
-                std::span<const std::string_view> known);
-
 enum class Gaps { refused, allowed };
 
 /// Throws, naming the row and column, at an infinity, or at a NaN unless gaps are allowed.
 void require_finite(std::string_view name, ConstView values, Gaps gaps = Gaps::refused);
+
+/// Throws unless they are none, or a column of so many that are not negative.
+void require_weights(ConstView weights, Index rows);
 
 void require_shape(std::string_view name, ConstView values, Index rows, Index cols);
 void require_channels(std::string_view name, ConstView values, Index channels);

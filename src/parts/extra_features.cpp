@@ -18,6 +18,7 @@ class ExtraFeatures final : public Network {
   }
 
   Sizes sizes() const override { return sizes_; }
+  void start(std::span<double> state) const override { inner_->start(state); }
 
   void advance(ConstView inputs, std::span<double> state, std::span<double> scratch,
                View features) const override {

@@ -27,7 +27,7 @@ Local::Local(ReservoirPtr reservoir, Index groups, Index overlap)
 }
 
 Value Local::settings() const {
-  return Value{{"kind", "local"}}.with(
+  return Value{{"kind", kind}}.with(
       write_options(LocalOptions{reservoir_->settings(), groups_, overlap_}));
 }
 
@@ -43,11 +43,17 @@ std::vector<std::string> Local::option_names() const {
 }
 
 ReservoirPtr Local::with(const Value& changes) const {
-  Local changed = from_settings(
-      settings().without("kind").with(entries_among(changes, {"inner", "groups", "overlap"})));
-  changed.reservoir_ =
-      changed.reservoir_->with(changes.without("inner").without("groups").without("overlap"));
-  return std::make_shared<Local>(std::move(changed));
+  const auto own = read_options(entries_among(changes, {"inner", "groups", "overlap"}),
+                                LocalOptions{{}, groups_, overlap_});
+  const ReservoirPtr inner = own.inner.is_none() ? reservoir_ : make_reservoir(own.inner);
+  return std::make_shared<Local>(
+      inner->with(changes.without("inner").without("groups").without("overlap")), own.groups,
+      own.overlap);
+}
+
+/// As for one input, since the channels of a field are all alike.
+std::vector<Dimension> Local::search_space(Aim aim, Index) const {
+  return reservoir_->search_space(aim, 1);
 }
 
 NetworkPtr Local::build_network(Index inputs, const TrainingInputs& training) const {

@@ -46,6 +46,11 @@ class LocalNetwork final : public Network {
             cut_.groups * part_.products};
   }
 
+  void start(std::span<double> state) const override {
+    for (Index group = 0; group < cut_.groups; ++group)
+      inner_->start(state.subspan(group * part_.state, part_.state));
+  }
+
   void advance(ConstView inputs, std::span<double> state, std::span<double> scratch,
                View features) const override {
     const auto stretch = scratch.last(part_.inputs);

@@ -58,7 +58,7 @@ class NvarNetwork final : public Network {
   }
 
   Value store() const override {
-    return {{"kind", "nvar"}, {"options", write_options(options_)}, {"inputs", inputs_}};
+    return {{"kind", Nvar::kind}, {"options", write_options(options_)}, {"inputs", inputs_}};
   }
 
  private:
@@ -77,16 +77,17 @@ void list_fields(NvarOptions& options, Fields& fields) {
   fields("order", options.order, Range::count(1, 30));
 }
 
-Nvar::Nvar(const NvarOptions& options) : options_(checked(options)) {}
-
-Value Nvar::settings() const { return Value{{"kind", "nvar"}}.with(write_options(options_)); }
+std::vector<Dimension> Nvar::search_space(Aim, Index) const {
+  return {{.name = "delays", .low = 1, .high = 6, .whole = true},
+          {.name = "stride", .low = 1, .high = 8, .log = true, .whole = true}};
+}
 
 NetworkPtr Nvar::build_network(Index inputs, const TrainingInputs&) const {
-  return std::make_shared<NvarNetwork>(options_, inputs);
+  return std::make_shared<NvarNetwork>(options(), inputs);
 }
 
 NetworkPtr Nvar::restore_network(const Value& stored) {
-  return Nvar(read_options<NvarOptions>(stored["options"])).build(stored["inputs"].integer());
+  return from_settings(stored["options"]).build(stored["inputs"].integer());
 }
 
 }  // namespace millpond

@@ -1,67 +1,65 @@
+#include <mutex>
+
 #include "base/fields.hpp"
 #include "millpond/parts/esn.hpp"
 #include "millpond/parts/local.hpp"
 #include "millpond/parts/nvar.hpp"
+#include "millpond/parts/sorn.hpp"
 #include "millpond/parts/stack.hpp"
-#include "parts/esn/network.hpp"
 #include "parts/extra_features.hpp"
-#include "parts/sorn/network.hpp"
-
-// The one place that lists the kinds of reservoir, and the kinds of network that they build.
 
 namespace millpond {
 namespace {
 
-template <class Product>
-struct Kind {
-  std::string_view name;
-  Product (*make)(const Value&);
+class Registry {
+ public:
+  /// It is never destroyed, since a kind may belong to an interpreter that has gone by then.
+  static Registry& instance() {
+    static auto* const registry = new Registry;
+    return *registry;
+  }
+
+  void add(ReservoirKind kind) {
+    const std::scoped_lock lock(mutex_);
+    const auto same = std::ranges::find(kinds_, kind.name, &ReservoirKind::name);
+    require(same >= kinds_.begin() + built_in_, "the kind '", kind.name, "' is built in");
+    std::swap(same == kinds_.end() ? kinds_.emplace_back() : *same, kind);
+  }
+
+  ReservoirKind find(std::string_view name) {
+    const std::scoped_lock lock(mutex_);
+    std::vector<std::string_view> names;
+    for (const ReservoirKind& kind : kinds_) names.emplace_back(kind.name);
+    return kinds_[find_name("kind of reservoir", name, names)];
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<ReservoirKind> kinds_{
+      ReservoirKind::of<Esn>(),    //
+      ReservoirKind::of<Sorn>(),   //
+      ReservoirKind::of<Nvar>(),   //
+      ReservoirKind::of<Stack>(),  //
+      ReservoirKind::of<Local>(),
+  };
+  Index built_in_ = std::ssize(kinds_);
 };
-
-template <class Product>
-Product make_kind(std::initializer_list<Kind<Product>> kinds, std::string_view name,
-                  const Value& value) {
-  std::vector<std::string_view> names;
-  for (const auto& kind : kinds) names.push_back(kind.name);
-  return kinds.begin()[find_name("kind of reservoir", name, names)].make(value.without("kind"));
-}
-
-template <class Described, class Options>
-ReservoirPtr from_options(const Value& settings) {
-  return std::make_shared<Described>(read_options<Options>(settings));
-}
-
-template <class Described>
-ReservoirPtr from_settings(const Value& settings) {
-  return std::make_shared<Described>(Described::from_settings(settings));
-}
 
 }  // namespace
 
+void register_reservoir(ReservoirKind kind) { Registry::instance().add(std::move(kind)); }
+
 ReservoirPtr make_reservoir(const Value& settings) {
   const Value* kind = settings.find("kind");
-  return make_kind<ReservoirPtr>(
-      {
-          {"esn", from_options<Esn, EsnOptions>},
-          {"sorn", from_settings<Sorn>},
-          {"nvar", from_options<Nvar, NvarOptions>},
-          {"stack", from_settings<Stack>},
-          {"local", from_settings<Local>},
-      },
-      kind != nullptr ? kind->text("kind") : "esn", settings);
+  return Registry::instance()
+      .find(kind != nullptr ? kind->text("kind") : Esn::kind)
+      .make(settings.without("kind"));
 }
 
 NetworkPtr restore_network(const Value& stored) {
-  return make_kind<NetworkPtr>(
-      {
-          {"esn", EsnNetwork::restore},
-          {"sorn", sorn::SornNetwork::restore},
-          {"nvar", Nvar::restore_network},
-          {"stack", Stack::restore_network},
-          {"local", Local::restore_network},
-          {"extra_features", restore_extra_features},
-      },
-      stored["kind"].text(), stored);
+  const std::string& kind = stored["kind"].text();
+  if (kind == "extra_features") return restore_extra_features(stored);
+  return Registry::instance().find(kind).restore_network(stored.without("kind"));
 }
 
 }  // namespace millpond

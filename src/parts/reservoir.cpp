@@ -29,6 +29,10 @@ std::vector<std::string> Reservoir::option_names() const {
   return names;
 }
 
+std::vector<Value> Reservoir::first_guesses(Duty, Index) const {
+  return {settings().without("kind")};
+}
+
 Matrix Reservoir::run(ConstView inputs, std::span<const double> state) const {
   require_room(inputs.rows);
   Stream stream(build(inputs.cols));
@@ -40,7 +44,9 @@ Stream::Stream(NetworkPtr network)
     : network_(std::move(network)),
       state_(network_->sizes().state),
       scratch_(1, network_->sizes().scratch),
-      features_(network_->sizes().features) {}
+      features_(network_->sizes().features) {
+  network_->start(state_);
+}
 
 std::span<const double> Stream::step(std::span<const double> input) {
   require_channels("input", as_row(input), network_->sizes().inputs);
@@ -68,7 +74,10 @@ void Stream::set_state(std::span<const double> state) {
   std::ranges::copy(state, state_.begin());
 }
 
-void Stream::reset() { std::ranges::fill(state_, 0.0); }
+void Stream::reset() {
+  std::ranges::fill(state_, 0.0);
+  network_->start(state_);
+}
 
 Value Stream::store() const { return {{"network", network_->store()}, {"state", state_}}; }
 

@@ -40,6 +40,13 @@ class StackNetwork final : public Network {
 
   Sizes sizes() const override { return sizes_; }
 
+  void start(std::span<double> state) const override {
+    for (const NetworkPtr& layer : layers_) {
+      layer->start(state.first(layer->sizes().state));
+      state = state.subspan(layer->sizes().state);
+    }
+  }
+
   void check_inputs(ConstView inputs) const override {
     const size_t readers = layout_ == Stack::Layout::parallel ? layers_.size() : 1;
     for (const NetworkPtr& layer : std::span(layers_).first(readers)) layer->check_inputs(inputs);
@@ -55,7 +62,7 @@ class StackNetwork final : public Network {
   }
 
   Value store() const override {
-    return Value{{"kind", "stack"}}.with(
+    return Value{{"kind", Stack::kind}}.with(
         write_options(StackOptions{list_of(layers_, &Network::store), layout_}));
   }
 
@@ -87,12 +94,35 @@ class StackNetwork final : public Network {
   Index hidden_ = 0;  // features that only the next layer sees, kept at the end of the scratch
 };
 
+/// Of a description, and of any inside it.
+std::vector<Seed> seeds_in(const Value& settings) {
+  std::vector<Seed> seeds;
+  const auto add = [&](const Value& inner) {
+    if (inner.type() == Value::Type::map && inner.find("kind") != nullptr)
+      std::ranges::copy(seeds_in(inner), std::back_inserter(seeds));
+  };
+  for (const auto& [name, value] : settings.map()) {
+    if (name == "seed" && value.type() == Value::Type::integer) seeds.push_back(value.integer());
+    value.type() == Value::Type::list ? void(std::ranges::for_each(value.list(), add)) : add(value);
+  }
+  return seeds;
+}
+
 }  // namespace
 
 Stack::Stack(std::vector<ReservoirPtr> layers, Layout layout)
     : layers_(std::move(layers)), layout_(layout) {
   require(!layers_.empty() && std::ranges::count(layers_, nullptr) == 0,
           "a stack needs at least one layer");
+  std::vector<Seed> taken;
+  for (Index i = 0; i < std::ssize(layers_); ++i) {
+    const auto is_taken = [&](Seed seed) { return std::ranges::count(taken, seed) > 0; };
+    for (auto seeds = seeds_in(layers_[i]->settings()); std::ranges::any_of(seeds, is_taken);
+         seeds = seeds_in(layers_[i]->settings())) {
+      layers_[i] = layers_[i]->with({{"seed", derive_seed(seeds.front(), Purpose::member, i)}});
+    }
+    std::ranges::copy(seeds_in(layers_[i]->settings()), std::back_inserter(taken));
+  }
 }
 
 Index Stack::units() const {
@@ -106,7 +136,7 @@ Index Stack::read_units() const {
 }
 
 Value Stack::settings() const {
-  return Value{{"kind", "stack"}}.with(
+  return Value{{"kind", Stack::kind}}.with(
       write_options(StackOptions{list_of(layers_, &Reservoir::settings), layout_}));
 }
 
@@ -128,8 +158,10 @@ std::vector<std::string> Stack::option_names() const {
 }
 
 ReservoirPtr Stack::with(const Value& changes) const {
-  const Value own = settings().without("kind");
-  Stack changed = from_settings(own.with(entries_among(changes, {"layers", "layout"})));
+  const auto own =
+      read_options(entries_among(changes, {"layers", "layout"}), StackOptions{{}, layout_});
+  Stack changed =
+      own.layers.is_none() ? Stack(layers_, own.layout) : from_settings(write_options(own));
   const Value passed_on = changes.without("layers").without("layout");
   require_option_names(passed_on, changed.option_names());
   for (Index i = 0; ReservoirPtr& layer : changed.layers_) {
@@ -140,6 +172,22 @@ ReservoirPtr Stack::with(const Value& changes) const {
     ++i;
   }
   return std::make_shared<Stack>(std::move(changed));
+}
+
+/// A setting goes to every layer, whatever its inputs, so none is searched by channel.
+std::vector<Dimension> Stack::search_space(Aim aim, Index) const {
+  std::vector<Dimension> space;
+  for (const ReservoirPtr& layer : layers_) {
+    for (Dimension& dimension : layer->search_space(aim, 1)) {
+      if (std::ranges::count(space, dimension.name, &Dimension::name) == 0)
+        space.push_back(std::move(dimension));
+    }
+  }
+  return space;
+}
+
+std::vector<Value> Stack::first_guesses(Duty duty, Index inputs) const {
+  return std::ranges::max(layers_, {}, &Reservoir::units)->first_guesses(duty, inputs);
 }
 
 NetworkPtr Stack::build_network(Index inputs, const TrainingInputs& training) const {

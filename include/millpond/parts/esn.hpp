@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "millpond/base/fields.hpp"
 #include "millpond/base/random.hpp"
 #include "millpond/base/sparse.hpp"
 #include "millpond/parts/activation.hpp"
@@ -93,6 +94,12 @@ class Esn final : public Reservoir {
   Value settings() const override;
   ReservoirPtr with(const Value& changes) const override;
   std::vector<std::string> option_names() const override;
+  std::vector<Dimension> search_space(Aim aim, Index inputs) const override;
+  std::vector<Value> first_guesses(Duty duty, Index inputs) const override;
+
+  static constexpr std::string_view kind = "esn";
+  static Esn from_settings(const Value& settings);
+  static NetworkPtr restore_network(const Value& stored);
 
  private:
   NetworkPtr build_network(Index inputs, const TrainingInputs& training) const override;
@@ -100,7 +107,6 @@ class Esn final : public Reservoir {
   EsnOptions options_;
 };
 
-class Fields;
 void list_fields(EsnOptions& options, Fields& fields);
 
 }  // namespace millpond

@@ -18,6 +18,12 @@ class Local final : public Reservoir {
   /// Takes the options of the inner reservoir too.
   ReservoirPtr with(const Value& changes) const override;
   std::vector<std::string> option_names() const override;
+  std::vector<Dimension> search_space(Aim aim, Index inputs) const override;
+  std::vector<Value> first_guesses(Duty duty, Index inputs) const override {
+    return reservoir_->first_guesses(duty, inputs);
+  }
+
+  static constexpr std::string_view kind = "local";
   static Local from_settings(const Value& settings);
   static NetworkPtr restore_network(const Value& stored);
 

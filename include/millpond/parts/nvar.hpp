@@ -1,5 +1,6 @@
 #pragma once
 
+#include "millpond/base/fields.hpp"
 #include "millpond/parts/reservoir.hpp"
 
 namespace millpond {
@@ -12,24 +13,21 @@ struct NvarOptions {
   /// The highest degree of their products.
   Index order = 2;
 };
+void list_fields(NvarOptions& options, Fields& fields);
 
 /// Nonlinear vector autoregression, the "next-generation" reservoir. Its features are the delayed
 /// inputs, newest first, and then every product of 2 to `order` of them, in lexical order.
-class Nvar final : public Reservoir {
+class Nvar final : public ReservoirOf<Nvar, NvarOptions> {
  public:
-  explicit Nvar(const NvarOptions& options = {});
+  static constexpr std::string_view kind = "nvar";
+  explicit Nvar(const NvarOptions& options = {}) : ReservoirOf(options) {}
 
   Index units() const override { return 0; }
-  Value settings() const override;
+  std::vector<Dimension> search_space(Aim aim, Index inputs) const override;
   static NetworkPtr restore_network(const Value& stored);
 
  private:
   NetworkPtr build_network(Index inputs, const TrainingInputs& training) const override;
-
-  NvarOptions options_;
 };
-
-class Fields;
-void list_fields(NvarOptions& options, Fields& fields);
 
 }  // namespace millpond

@@ -5,13 +5,13 @@
 #include <span>
 #include <vector>
 
-#include "millpond/base/matrix.hpp"
-#include "millpond/base/value.hpp"
+#include "millpond/base/dimension.hpp"
+#include "millpond/base/fields.hpp"
 
 namespace millpond {
 
 /// The weights of a reservoir, for one number of inputs. It never changes, so threads may share it.
-/// Its running state is a separate array of numbers that starts at zero; Stream keeps one for you.
+/// Its running state is a separate array of numbers; Stream keeps one for you.
 class Network {
  public:
   struct Sizes {
@@ -30,6 +30,9 @@ class Network {
   virtual ~Network() = default;
   virtual Sizes sizes() const = 0;
 
+  /// Writes the first state over zeros, if that is not it.
+  virtual void start(std::span<double>) const {}
+
   /// Throws at finite inputs that it cannot take, such as an unknown symbol.
   virtual void check_inputs(ConstView) const {}
 
@@ -39,7 +42,7 @@ class Network {
   virtual void advance(ConstView inputs, std::span<double> state, std::span<double> scratch,
                        View features) const = 0;
 
-  /// The weights as data, for `restore_network`.
+  /// The weights as data, with the "kind" of reservoir, for `restore_network`.
   virtual Value store() const = 0;
 };
 
@@ -48,6 +51,19 @@ using NetworkPtr = std::shared_ptr<const Network>;
 /// Supplies the sequences that a task is about to be trained on. Only a reservoir that adapts to
 /// its input calls it.
 using TrainingInputs = std::function<std::vector<Matrix>()>;
+
+/// What a search is after, which decides how wide its ranges are.
+enum class Aim { valid_time, forecast_error, supervised_loss };
+
+/// What a reservoir is left to do, which decides what is worth trying first.
+enum class Duty {
+  chaos,         ///< Follow sharp, deterministic dynamics.
+  noisy_series,  ///< Follow a noisy series with no help.
+  slow_cycles,   ///< Average noise away, and follow a cycle that has no fixed length.
+  residue,       ///< Explain what a trend leaves, with no constant features to add a slope.
+  slow_residue,  ///< Both of those.
+  supervised,    ///< Regress or classify.
+};
 
 /// A description of something that turns inputs into features. Every task takes any reservoir.
 class Reservoir {
@@ -75,7 +91,12 @@ class Reservoir {
   /// The names that `with` takes.
   virtual std::vector<std::string> option_names() const;
 
-  /// Row t of the result has seen row t of `inputs`. Starts from zero unless given a state.
+  /// The options that are worth searching, with their ranges.
+  virtual std::vector<Dimension> search_space(Aim, Index /*inputs*/) const { return {}; }
+  /// Settings to try before any search, which may be the task's too. By default, its own.
+  virtual std::vector<Value> first_guesses(Duty duty, Index inputs) const;
+
+  /// Row t of the result has seen row t of `inputs`. Starts afresh unless given a state.
   Matrix run(ConstView inputs, std::span<const double> state = {}) const;
 
  private:
@@ -83,6 +104,42 @@ class Reservoir {
 };
 
 using ReservoirPtr = std::shared_ptr<const Reservoir>;
+
+/// The base of a kind whose description is one struct of options, which `list_fields` lists.
+/// `Kind` has a `kind`, which is its name, and a `restore_network`. See Nvar.
+template <class Kind, class Options>
+class ReservoirOf : public Reservoir {
+ public:
+  explicit ReservoirOf(Options options = {}) : options_(checked(std::move(options))) {}
+  static Kind from_settings(const Value& settings) { return Kind(read_options<Options>(settings)); }
+
+  const Options& options() const { return options_; }
+  Value settings() const override {
+    return Value{{"kind", Kind::kind}}.with(write_options(options_));
+  }
+
+ private:
+  Options options_;
+};
+
+/// Each function is given a map less its "kind".
+struct ReservoirKind {
+  std::string name;
+  std::function<ReservoirPtr(const Value& settings)> make;
+  std::function<NetworkPtr(const Value& stored)> restore_network;
+
+  template <class Kind>
+  static ReservoirKind of() {
+    return {
+        std::string(Kind::kind),
+        [](const Value& settings) { return std::make_shared<Kind>(Kind::from_settings(settings)); },
+        Kind::restore_network};
+  }
+};
+
+/// Lets every task, the tuner, sweeps and model files use a kind of your own, as in
+/// `register_reservoir(ReservoirKind::of<Springs>())`. It replaces one of yours of the same name.
+void register_reservoir(ReservoirKind kind);
 
 /// The reservoir that `settings` describes. "kind" defaults to "esn".
 ReservoirPtr make_reservoir(const Value& settings);

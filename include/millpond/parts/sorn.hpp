@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "millpond/base/fields.hpp"
 #include "millpond/base/random.hpp"
 #include "millpond/base/sparse.hpp"
 #include "millpond/parts/reservoir.hpp"
@@ -101,7 +102,9 @@ class Sorn final : public Reservoir {
 
   Index units() const override { return options_.excitatory; }
   Value settings() const override;
+  std::vector<Dimension> search_space(Aim aim, Index inputs) const override;
   static Sorn from_settings(const Value& settings);
+  static NetworkPtr restore_network(const Value& stored);
 
   static constexpr std::string_view kind = "sorn";
   Value store() const { return settings(); }
@@ -131,7 +134,6 @@ struct SornRecording {
   Condition condition = Condition::active;
 };
 
-class Fields;
 void list_fields(SornOptions& options, Fields& fields);
 
 }  // namespace millpond

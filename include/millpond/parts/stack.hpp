@@ -5,7 +5,8 @@
 namespace millpond {
 
 /// Several reservoirs as one. Its features are theirs, side by side. `with` gives a change to every
-/// layer that has such an option, and each layer its own seed.
+/// layer that has such an option, and each layer its own seed. A layer that comes with the seed of
+/// an earlier one is given another, since it would only repeat that one.
 class Stack final : public Reservoir {
  public:
   enum class Layout {
@@ -20,6 +21,10 @@ class Stack final : public Reservoir {
   Value settings() const override;
   ReservoirPtr with(const Value& changes) const override;
   std::vector<std::string> option_names() const override;
+  std::vector<Dimension> search_space(Aim aim, Index inputs) const override;
+  std::vector<Value> first_guesses(Duty duty, Index inputs) const override;
+
+  static constexpr std::string_view kind = "stack";
   static Stack from_settings(const Value& settings);
   static NetworkPtr restore_network(const Value& stored);
 

@@ -55,7 +55,7 @@ Vector conditional_lyapunov_spectrum(const Reservoir& reservoir, ConstView input
   const auto map = [&](Index t, std::span<double> state) {
     network->advance(inputs.slice_rows(t, 1), state, scratch, features);
   };
-  return lyapunov_exponents(map, Vector(sizes.state), count, inputs.rows);
+  return lyapunov_exponents(map, Stream(network).state(), count, inputs.rows);
 }
 
 }  // namespace millpond

@@ -99,7 +99,9 @@ EsnWeights Esn::weights(Index inputs) const {
   return weights;
 }
 
-Value Esn::settings() const { return Value{{"kind", "esn"}}.with(write_options(options_)); }
+Value Esn::settings() const { return Value{{"kind", kind}}.with(write_options(options_)); }
+Esn Esn::from_settings(const Value& settings) { return Esn(read_options<EsnOptions>(settings)); }
+NetworkPtr Esn::restore_network(const Value& stored) { return EsnNetwork::restore(stored); }
 
 ReservoirPtr Esn::with(const Value& changes) const {
   const auto parameter_names = Activation::parameter_names();

@@ -164,6 +164,12 @@ Value Sorn::settings() const {
   return Value{{"kind", kind}}.with(write_options(options_)).with({{"learned", learned}});
 }
 
+std::vector<Dimension> Sorn::search_space(Aim, Index) const {
+  return {{.name = "te_max", .low = 0.1, .high = 1}, {.name = "ti_max", .low = 0.2, .high = 1.5}};
+}
+
+NetworkPtr Sorn::restore_network(const Value& stored) { return sorn::SornNetwork::restore(stored); }
+
 Sorn Sorn::from_settings(const Value& settings) {
   Sorn network(read_options<SornOptions>(settings.without("learned")));
   const Value* learned = settings.find("learned");
