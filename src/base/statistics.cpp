@@ -11,35 +11,38 @@ Moments::Moments(std::span<const double> values) {
   for (const double value : values) add(value);
 }
 
-void Moments::add(double value) {
-  if (std::isnan(value)) return;
+void Moments::add(double value, double weight) {
+  if (std::isnan(value) || weight == 0) return;
   if (count_++ == 0) first_ = value;
   const long double difference = static_cast<long double>(value) - first_;
-  sum_ += difference;
-  squares_ += difference * difference;
+  weight_ += weight;
+  sum_ += weight * difference;
+  squares_ += weight * difference * difference;
 }
 
 double Moments::mean() const {
-  return count_ == 0 ? not_a_number : static_cast<double>(first_ + sum_ / real(count_));
+  return count_ == 0 ? not_a_number : static_cast<double>(first_ + sum_ / weight_);
 }
 
 double Moments::deviation() const {
-  return static_cast<double>(
-      std::sqrt(std::max(squares_ - sum_ * sum_ / real(count_), 0.0L) / real(count_)));
+  return static_cast<double>(std::sqrt(std::max(squares_ - sum_ * sum_ / weight_, 0.0L) / weight_));
 }
 
 double Moments::standard_error() const {
   return count_ < 2 ? not_a_number : deviation() / std::sqrt(real(count_ - 1));
 }
 
-std::vector<Moments> column_moments(std::span<const ConstView> series) {
+std::vector<Moments> column_moments(std::span<const ConstView> series,
+                                    std::span<const double> weights) {
   std::vector<Moments> moments(series.front().cols);
-  for (const ConstView& rows : series) {
+  for (size_t i = 0; const ConstView& rows : series) {
+    const double weight = weights.empty() ? 1 : weights[i++];
     constexpr Index band = 64;
     for (Index first = 0; first < rows.rows; first += band) {
       for (Index c = 0; c < rows.cols; ++c) {
         Moments column = moments[c];  // a copy stays in registers
-        for (Index r = first; r < std::min(first + band, rows.rows); ++r) column.add(rows(r, c));
+        for (Index r = first; r < std::min(first + band, rows.rows); ++r)
+          column.add(rows(r, c), weight);
         moments[c] = column;
       }
     }

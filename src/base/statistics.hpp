@@ -13,7 +13,9 @@ class Moments {
   Moments() = default;
   explicit Moments(std::span<const double> values);
 
-  void add(double value);
+  /// A weight of 0 skips it.
+  void add(double value, double weight);
+  void add(double value) { add(value, 1); }
   Index count() const { return count_; }
   /// NaN if there were no numbers.
   double mean() const;
@@ -23,13 +25,16 @@ class Moments {
 
  private:
   Index count_ = 0;
+  double weight_ = 0;
   double first_ = 0;
   // Of the differences from that. The wide exponent keeps squares of 1e±200 in range.
   long double sum_ = 0;
   long double squares_ = 0;
 };
 
-std::vector<Moments> column_moments(std::span<const ConstView> series);
+/// `weights` is empty, or has one for each series.
+std::vector<Moments> column_moments(std::span<const ConstView> series,
+                                    std::span<const double> weights = {});
 inline std::vector<Moments> column_moments(ConstView series) {
   return column_moments({&series, 1});
 }

@@ -28,21 +28,35 @@ Vector deviations(ConstView truth) {
 }
 
 /// No error counts as none even on a constant channel; a NaN counts as an infinite one.
-double squared_relative_error(double forecast, double truth, double scale) {
+double relative_error(double forecast, double truth, double scale) {
   if (forecast == truth) return 0;
-  return std::isnan(forecast) ? infinity : std::pow((forecast - truth) / scale, 2);
+  return std::isnan(forecast) ? infinity : std::abs((forecast - truth) / scale);
 }
 
 double mean_squared_relative_error(ConstView forecast, ConstView truth, Index channel,
                                    double scale) {
   double sum = 0;
   for (Index t = 0; t < truth.rows; ++t) {
-    sum += squared_relative_error(forecast(t, channel), truth(t, channel), scale);
+    sum += std::pow(relative_error(forecast(t, channel), truth(t, channel), scale), 2);
   }
   return sum / real(truth.rows);
 }
 
 }  // namespace
+
+RowError::RowError(std::span<const double> forecast, std::span<const double> truth,
+                   std::span<const double> scale) {
+  double count = 0;
+  for (size_t c = 0; c < truth.size(); ++c) {
+    if (std::isnan(truth[c])) continue;
+    const double error = relative_error(forecast[c], truth[c], scale[c]);
+    root_mean_square += error * error;
+    mean_absolute += error;
+    ++count;
+  }
+  root_mean_square = std::sqrt(root_mean_square / std::max(count, 1.0));
+  mean_absolute /= std::max(count, 1.0);
+}
 
 double forecast_horizon(ConstView forecast, ConstView truth, const HorizonOptions& options) {
   require_comparable(forecast, truth);
@@ -58,14 +72,10 @@ double valid_time(ConstView forecast, ConstView truth, const ValidTimeOptions& o
   const Vector scale = options.scale.empty() ? deviations(truth) : options.scale;
   require_channels("scale", as_row(scale), truth.cols);
   for (const double value : scale) Range::at_least(0).check("scale", value);
-  Index t = 0;
-  for (; t < truth.rows; ++t) {
-    double sum = 0;
-    for (Index c = 0; c < truth.cols; ++c)
-      sum += squared_relative_error(forecast(t, c), truth(t, c), scale[c]);
-    if (std::sqrt(sum / real(truth.cols)) > options.threshold) break;
-  }
-  return real(t) * lyapunov_times_per_step(options);
+  ValidSteps valid{options.threshold};
+  for (Index t = 0; t < truth.rows && valid.holds(); ++t)
+    valid.add({forecast.row(t), truth.row(t), scale});
+  return real(valid.count) * lyapunov_times_per_step(options);
 }
 
 double nrmse(ConstView forecast, ConstView truth) {

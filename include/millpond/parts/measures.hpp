@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <span>
+
 #include "millpond/base/matrix.hpp"
 
 // Scores of a forecast against the truth. Both have one shape, and row 0 is one step ahead. A
@@ -18,10 +21,34 @@ struct HorizonOptions {
 /// more than the threshold, or the whole length if it never is. The defaults are for Lorenz.
 double forecast_horizon(ConstView forecast, ConstView truth, const HorizonOptions& options = {});
 
+/// Of one row's error / scale, over the channels that the truth has. Infinite if the forecast is
+/// not finite there.
+struct RowError {
+  RowError(std::span<const double> forecast, std::span<const double> truth,
+           std::span<const double> scale);
+  double root_mean_square = 0;
+  double mean_absolute = 0;
+};
+
+/// The one definition of valid time: the steps before the root mean square error first passes the
+/// threshold.
+struct ValidSteps {
+  double threshold = 0.4;
+  Index count = 0;
+  /// The largest error so far.
+  double worst = 0;
+
+  void add(const RowError& error) {
+    worst = std::max(worst, error.root_mean_square);
+    count += holds() ? 1 : 0;
+  }
+  bool holds() const { return worst <= threshold; }
+};
+
 struct ValidTimeOptions {
   double dt = 1;
   double lyapunov_exponent = 1;
-  double threshold = 0.4;
+  double threshold = ValidSteps().threshold;
   /// What each channel's error is divided by, usually the training deviation. Empty uses the
   /// deviation of the truth.
   Vector scale = {};

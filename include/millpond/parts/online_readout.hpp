@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "millpond/base/fields.hpp"
 #include "millpond/parts/readout.hpp"
 
 namespace millpond {
@@ -34,6 +35,8 @@ class OnlineReadout {
   Index outputs() const { return weights_.rows(); }
   void apply(std::span<const double> features, std::span<double> outputs) const;
   void learn(std::span<const double> features, std::span<const double> target);
+  /// Keeps the weights, but forgets the evidence for them.
+  void start_over();
   Readout snapshot() const;
 
   Value store() const;
@@ -56,7 +59,6 @@ class OnlineReadout {
   Index next_coordinate_ = 0;
 };
 
-class Fields;
 void list_fields(OnlineOptions& options, Fields& fields);
 
 }  // namespace millpond

@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 
+#include "millpond/base/fields.hpp"
 #include "millpond/base/matrix.hpp"
 #include "millpond/base/value.hpp"
 
@@ -61,10 +62,11 @@ struct RidgeScore {
 
 /// Ridge regression. Rows with a NaN among their targets are left out. Where features repeat or
 /// are constant, the weights are those of least norm. Working memory stays under 256 MB or eight
-/// times features² doubles, whichever is more.
-Readout fit_readout(ConstView states, ConstView targets, const ReadoutOptions& options = {});
+/// times features² doubles, whichever is more. `row_weights` is empty, or a column that multiplies
+/// each row's squared error.
+Readout fit_readout(ConstView states, ConstView targets, const ReadoutOptions& options = {},
+                    ConstView row_weights = {});
 
-class Fields;
 void list_fields(ReadoutOptions& options, Fields& fields);
 
 }  // namespace millpond

@@ -111,7 +111,7 @@ void Examples::Sink::choose_buffer() {
                 : owner_.stored(first_kept, owner_.kept_ ? 0 : owner_.storage_.rows() - first_kept);
 }
 
-void Examples::Sink::append(Index count, const Fill& fill) {
+void Examples::Sink::append(Index count, const Fill& fill, ConstView weights) {
   const Centring& centring = owner_.centring_;
   const View& buffer = buffer_;
   for (Index first = 0; first < count && buffer.rows > 0;) {
@@ -123,9 +123,11 @@ void Examples::Sink::append(Index count, const Fill& fill) {
     const View fresh = buffer.slice_rows(filled_, std::min(count - first, room));
     const View targets = fresh.slice_cols(centring.unknowns(), centring.outputs);
     fill(first, fresh.slice_cols(1, centring.features), targets);
-    first += fresh.rows;
-    for (Index r = 0; r < fresh.rows; ++r) {
-      if (std::ranges::any_of(targets.row(r), [](double y) { return std::isnan(y); })) continue;
+    for (Index r = 0; r < fresh.rows; ++r, ++first) {
+      fresh(r, 0) = weights.rows > 0 ? std::sqrt(weights(first, 0)) : 1;  // until it is sealed
+      if (fresh(r, 0) == 0 ||
+          std::ranges::any_of(targets.row(r), [](double y) { return std::isnan(y); }))
+        continue;
       const auto place = buffer.row(filled_++);
       if (place.data() != fresh.row(r).data()) std::ranges::copy(fresh.row(r), place.begin());
     }
@@ -148,8 +150,9 @@ void Examples::Sink::seal_block() {
     if (centring.intercept) add_scaled(1, data.row(0), centring.origin);
   }
   for (Index r = 0; r < block.rows; ++r) {
-    block(r, 0) = centring.intercept ? 1 : 0;
     if (centring.intercept) add_scaled(-1, centring.origin, data.row(r));
+    if (block(r, 0) != 1) scale(block(r, 0), data.row(r));
+    if (!centring.intercept) block(r, 0) = 0;
   }
   sealed_ = filled_;
 }

@@ -41,8 +41,9 @@ class Examples {
    public:
     using Fill = std::function<void(Index first, View features, View targets)>;
     /// Has `fill` write `count` examples, in order, a few at a time. Those with a NaN among their
-    /// targets are then dropped.
-    void append(Index count, const Fill& fill);
+    /// targets are then dropped. `weights` is empty, or a column that multiplies each one's
+    /// squared error.
+    void append(Index count, const Fill& fill, ConstView weights = {});
 
    private:
     friend Examples;

@@ -1,6 +1,7 @@
 #include "parts/readout/leave_one_out.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/checks.hpp"
 #include "base/linalg.hpp"
@@ -25,12 +26,22 @@ Svd decompose_gram(ConstView rows) {
 
 }  // namespace
 
-LeaveOneOut::LeaveOneOut(ConstView features, ConstView targets) : targets_(targets) {
-  Matrix by_feature = transposed(features);
-  for (Index j = 0; j < by_feature.rows(); ++j) {
-    const double mean = Moments(by_feature.row(j)).mean();
-    for (double& value : by_feature.row(j)) value -= mean;
+LeaveOneOut::LeaveOneOut(ConstView features, ConstView targets, std::span<const double> weights)
+    : targets_(targets) {
+  const double total = std::reduce(weights.begin(), weights.end());
+  for (const double weight : weights) {
+    roots_.push_back(std::sqrt(weight));
+    shares_.push_back(weight / total);
   }
+  const auto centre = [&](std::span<double> values) {
+    Moments moments;
+    for (size_t i = 0; i < values.size(); ++i) moments.add(values[i], weights[i]);
+    const double mean = moments.mean();
+    for (size_t i = 0; i < values.size(); ++i) values[i] = (values[i] - mean) * roots_[i];
+    return mean;
+  };
+  Matrix by_feature = transposed(features);
+  for (Index j = 0; j < by_feature.rows(); ++j) centre(by_feature.row(j));
   const bool is_wide = features.rows <= features.cols;
   Svd parts = is_wide ? decompose_gram(by_feature) : decompose_gram(transposed(by_feature));
   squares_ = std::move(parts.values);
@@ -47,8 +58,7 @@ LeaveOneOut::LeaveOneOut(ConstView features, ConstView targets) : targets_(targe
   projections_ = Matrix(targets.cols, directions_.rows());
   for (Index o = 0; o < targets.cols; ++o) {
     Vector centred = column_of(targets, o);
-    means_.push_back(Moments(centred).mean());
-    for (double& value : centred) value -= means_.back();
+    means_.push_back(centre(centred));
     dot_rows(directions_, centred, projections_.row(o));
   }
 }
@@ -57,7 +67,7 @@ Matrix LeaveOneOut::predictions(double ridge) const {
   checkpoint();
   const Index rows = targets_.rows();
   Vector kept(squares_.size());
-  Vector leverages(rows, 1 / real(rows));
+  Vector leverages = shares_;
   for (Index k = 0; k < std::ssize(kept); ++k) {
     kept[k] = squares_[k] / (squares_[k] + std::max(ridge, least_relative_ridge * squares_[0]));
     for (Index i = 0; i < rows; ++i)
@@ -66,12 +76,13 @@ Matrix LeaveOneOut::predictions(double ridge) const {
   Matrix result(rows, targets_.cols());
   Vector amounts(kept.size());
   for (Index o = 0; o < result.cols(); ++o) {
-    Vector fitted(rows, means_[o]);
+    Vector fitted(rows);
+    add_scaled(means_[o], roots_, fitted);
     std::ranges::transform(kept, projections_.row(o), amounts.begin(), std::multiplies());
     add_rows(directions_, amounts, fitted, fitted);
     for (Index i = 0; i < rows; ++i)
-      result(i, o) =
-          targets_(i, o) - (targets_(i, o) - fitted[i]) / std::max(1 - leverages[i], epsilon);
+      result(i, o) = targets_(i, o) -
+                     (targets_(i, o) - fitted[i] / roots_[i]) / std::max(1 - leverages[i], epsilon);
   }
   return result;
 }

@@ -28,7 +28,15 @@ OnlineReadout::OnlineReadout(Index features, Index outputs, const OnlineOptions&
   work_(extended_row, features) = 1;
   if (options.rule == Rule::lms) return;
   covariance_ = Matrix(weights_.cols(), weights_.cols());
-  for (Index j = 0; j <= features; ++j) covariance_(j, j) = 1 / options.ridge;
+  start_over();
+}
+
+void OnlineReadout::start_over() {
+  std::ranges::fill(covariance_, 0.0);
+  std::ranges::fill(pending_, 0.0);
+  pending_scale_ = 1;
+  for (Index j = 0; covariance_.size() > 0 && j <= features_; ++j)
+    covariance_(j, j) = 1 / options_.ridge;
 }
 
 void OnlineReadout::apply(std::span<const double> features, std::span<double> outputs) const {
@@ -42,6 +50,10 @@ void OnlineReadout::learn(std::span<const double> features, std::span<const doub
   const bool is_rls = options_.rule == Rule::rls;
   const double factor = is_rls ? recursive_gain() : options_.rate / dot(extended, extended);
   for (Index o = 0; o < weights_.rows(); ++o) {
+    // A large offset would otherwise be spread over the weights, and be slow to leave them.
+    constexpr double large = 5;
+    if (weights_(o, features_) == 0 && std::abs(target[o]) > large)
+      weights_(o, features_) = target[o];
     add_scaled(factor * (target[o] - dot(weights_.row(o), extended)),
                is_rls ? work_.row(gain_row) : extended, weights_.row(o));
   }

@@ -12,7 +12,8 @@ namespace {
 
 /// With far more features than rows, the weights lie in the span of the rows, so they are found in
 /// an orthonormal basis of that.
-Readout fit_in_row_space(ConstView states, ConstView targets, const ReadoutOptions& options) {
+Readout fit_in_row_space(ConstView states, ConstView targets, const ReadoutOptions& options,
+                         ConstView row_weights) {
   Matrix basis(states.rows + 1, states.cols);  // never empty: it ends with a row of zeros
   Matrix coordinates(states.rows, basis.rows());
   Vector origin(states.cols);
@@ -27,7 +28,8 @@ Readout fit_in_row_space(ConstView states, ConstView targets, const ReadoutOptio
     dot_rows(basis.slice_rows(0, rank), moved, coordinates.row(r));
   }
   const Index size = std::max<Index>(rank, 1);
-  const Readout reduced = fit_readout(coordinates.view().slice_cols(0, size), targets, options);
+  const Readout reduced =
+      fit_readout(coordinates.view().slice_cols(0, size), targets, options, row_weights);
   const Matrix amounts = transposed(reduced.weights());
   Matrix weights(targets.cols, states.cols);
   Vector intercept = reduced.intercept();
@@ -81,21 +83,26 @@ Readout Readout::restore(const Value& stored) {
           stored["ridge"].number()};
 }
 
-Readout fit_readout(ConstView states, ConstView targets, const ReadoutOptions& options) {
+Readout fit_readout(ConstView states, ConstView targets, const ReadoutOptions& options,
+                    ConstView row_weights) {
   require(states.rows == targets.rows, "states and targets must have one number of rows, got ",
           states.rows, " and ", targets.rows);
+  require_weights(row_weights, states.rows);
   require_finite("states", states);
   require_finite("targets", targets, Gaps::allowed);
   if (states.rows > 0 && states.cols > std::max<Index>(3 * states.rows, 200) &&
       options.solver == Solver::stable) {
-    return fit_in_row_space(states, targets, options);
+    return fit_in_row_space(states, targets, options, row_weights);
   }
   Examples examples({states.rows, states.cols, targets.cols, options.intercept},
                     [&](Examples::Sink& sink) {
-                      sink.append(states.rows, [&](Index first, View features, View outputs) {
-                        copy(states.slice_rows(first, features.rows), features);
-                        copy(targets.slice_rows(first, features.rows), outputs);
-                      });
+                      sink.append(
+                          states.rows,
+                          [&](Index first, View features, View outputs) {
+                            copy(states.slice_rows(first, features.rows), features);
+                            copy(targets.slice_rows(first, features.rows), outputs);
+                          },
+                          row_weights);
                     });
   return solve_readout(examples, checked(options));
 }

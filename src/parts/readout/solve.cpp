@@ -11,7 +11,7 @@
 namespace millpond {
 
 RidgeScore ridge_by_holdout(Examples& examples, std::optional<double> only,
-                            const std::function<double(const Readout&)>& other_loss) {
+                            const std::function<double(const Readout&, double)>& other_loss) {
   constexpr Index fewest_rows = 3;
   examples.scan([](ConstView) {});
   require(examples.rows() >= fewest_rows, "choosing the ridge takes at least ", fewest_rows,
@@ -28,8 +28,9 @@ RidgeScore ridge_by_holdout(Examples& examples, std::optional<double> only,
   examples.release();
   const RidgePath path(std::move(head));
   const auto loss = [&](double ridge) {
-    if (other_loss) return other_loss(path.readout(ridge));
-    return tail.squared_error(path.solution(ridge)) / real(tail.rows() * tail.centring().outputs);
+    const Matrix solution = path.solution(ridge);
+    const double error = tail.squared_error(solution) / real(tail.rows() * tail.centring().outputs);
+    return other_loss ? other_loss(tail.centring().readout(solution, ridge), error) : error;
   };
   const double ridge = only ? *only : path.best_ridge(loss);
   return {ridge, loss(ridge)};

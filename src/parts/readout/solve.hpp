@@ -11,8 +11,8 @@ Readout solve_readout(Examples& examples, const ReadoutOptions& options);
 Readout solve_factor(QrFactor factor, double ridge);
 
 /// Fits the first four fifths of the rows at every ridge, or at the one given, and gives the best
-/// with its mean squared error on the rest, or with `other_loss`.
+/// with its mean squared error on the rest, or what `other_loss` makes of a readout and that error.
 RidgeScore ridge_by_holdout(Examples& examples, std::optional<double> only = {},
-                            const std::function<double(const Readout&)>& other_loss = {});
+                            const std::function<double(const Readout&, double)>& other_loss = {});
 
 }  // namespace millpond
