@@ -1,4 +1,4 @@
-#include "tasks/named_settings.hpp"
+#include "millpond/tasks/description.hpp"
 
 #include <algorithm>
 

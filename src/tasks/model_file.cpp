@@ -5,6 +5,7 @@
 #include "base/checks.hpp"
 #include "base/encoding.hpp"
 #include "base/files.hpp"
+#include "tasks/format_1.hpp"
 
 namespace millpond {
 namespace {
@@ -64,9 +65,10 @@ ModelFile ModelFile::from_bytes(std::string_view bytes, std::string source) {
 }
 
 void ModelFile::restore(std::string_view wanted_kind,
-                        const std::function<void()>& restore_model) const {
+                        const std::function<void(const Value&)>& restore_model) const {
   require(kind == wanted_kind, source, " holds a ", kind, ", not a ", wanted_kind);
-  blaming_the_file(source, restore_model);
+  blaming_the_file(source,
+                   [&] { restore_model(version == 1 ? from_format_1(kind, model) : model); });
 }
 
 void ModelFile::write(const std::filesystem::path& path) const { write_file(path, to_bytes()); }

@@ -31,4 +31,42 @@ Scaling Scaling::restore(const Value& stored) {
   return scaling;
 }
 
+Scaling Scaling::only(const std::vector<Index>& columns) const {
+  Scaling some;
+  for (const Index c : columns) {
+    some.centre.push_back(centre[c]);
+    some.spread.push_back(spread[c]);
+  }
+  return some;
+}
+
+Limits Limits::of(std::span<const ConstView> series) {
+  Matrix edges(2, series.front().cols, not_a_number);
+  for (const ConstView& rows : series) {
+    for (Index t = 0; t < rows.rows; ++t) {
+      for (Index c = 0; c < rows.cols; ++c) {
+        edges(0, c) = std::fmin(edges(0, c), rows(t, c));
+        edges(1, c) = std::fmax(edges(1, c), rows(t, c));
+      }
+    }
+  }
+  return {edges};
+}
+
+Limits Limits::restore(const Value& stored, Index columns) {
+  Limits limits{stored.matrix()};
+  require_shape("limits", limits.edges, 2, columns);
+  for (Index c = 0; c < columns; ++c) require(limits.width(c) >= 0, "the limits are out of order");
+  return limits;
+}
+
+Limits Limits::widened() const {
+  Limits wider = *this;
+  for (Index c = 0; c < edges.cols(); ++c) {
+    wider.edges(0, c) -= width(c) / 4;
+    wider.edges(1, c) += width(c) / 4;
+  }
+  return wider;
+}
+
 }  // namespace millpond

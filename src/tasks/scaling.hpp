@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "base/statistics.hpp"
@@ -23,6 +24,8 @@ struct Scaling {
             Vector(spread.size(), Moments(spread).mean())};
   }
 
+  Scaling only(const std::vector<Index>& columns) const;
+
   Index columns() const { return std::ssize(centre); }
   double apply(double value, Index c) const { return (value - centre[c]) / spread[c]; }
   double undo(double value, Index c) const { return value * spread[c] + centre[c]; }
@@ -30,6 +33,21 @@ struct Scaling {
 
   Value store() const { return {{"centre", centre}, {"spread", spread}}; }
   static Scaling restore(const Value& stored);
+};
+
+/// The least and the greatest value of each column, as two rows.
+struct Limits {
+  Matrix edges;
+
+  static Limits of(std::span<const ConstView> series);
+  static Limits restore(const Value& stored, Index columns);
+
+  double width(Index c) const { return edges(1, c) - edges(0, c); }
+  /// By a quarter of their width at each end.
+  Limits widened() const;
+  double nearest(double value, Index c) const {
+    return std::clamp(value, edges(0, c), edges(1, c));
+  }
 };
 
 }  // namespace millpond

@@ -5,10 +5,13 @@
 #include <span>
 #include <vector>
 
+#include "millpond/base/fields.hpp"
 #include "millpond/base/random.hpp"
 #include "millpond/parts/readout.hpp"
 #include "millpond/parts/reservoir.hpp"
 #include "millpond/tasks/calibration.hpp"
+#include "millpond/tasks/description.hpp"
+#include "millpond/tasks/forecast_stream.hpp"
 
 namespace millpond {
 
@@ -61,6 +64,7 @@ struct ForecasterOptions {
   /// Take NaN as a missing value: the state advances, and the row stays out of the fit.
   bool fill_gaps = false;
 };
+void list_fields(ForecasterOptions& options, Fields& fields);
 
 struct ForecastFrom {
   /// The series to continue, with the training columns. Empty continues the training series.
@@ -68,10 +72,6 @@ struct ForecastFrom {
   /// The driver columns, with a row for each step of the forecast.
   std::optional<ConstView> drivers = {};
 };
-
-namespace forecasting {
-struct Member;
-}
 
 /// Learns to predict the next row of a series, and forecasts by feeding its predictions back.
 /// Threads may share a fitted model. Copies are cheap and independent.
@@ -88,9 +88,11 @@ class Forecaster {
   /// Several series of one process. The last is the one that `forecast` continues.
   Forecaster& fit(std::span<const ConstView> series);
 
-  /// Row 0 is the step after the last row of the history. The columns are the training columns
-  /// less the drivers. Throws Diverged if the forecast blows up.
-  Matrix forecast(Index steps, const ForecastFrom& from = {}) const;
+  /// Stands at the end of `history`, which has the training columns, or of the training series.
+  ForecastStream stream(std::optional<ConstView> history = {}) const;
+  Matrix forecast(Index steps, const ForecastFrom& from = {}) const {
+    return stream(from.history).forecast(steps, from.drivers);
+  }
 
   /// A copy that can give prediction intervals; `calibrate` makes the argument. Fitting drops it.
   Forecaster with_intervals(Calibration calibration) const;
@@ -105,16 +107,13 @@ class Forecaster {
   /// The models that it averages; otherwise just itself. The accessors below describe the first.
   std::vector<Forecaster> members() const;
 
-  /// An unfitted copy with some options changed, by name: its own or its reservoir's. "seed" sets
-  /// both, and "reservoir" replaces the description. `other_names` only improve the message for a
-  /// misspelt name.
+  /// An unfitted copy with some options changed, as `Description::with`.
   Forecaster with(const Value& changes, std::span<const std::string_view> other_names = {}) const;
-  /// Its options and its reservoir's, by name.
-  Value settings() const;
+  Value settings() const { return members_.front().settings(); }
 
-  bool is_fitted() const;
-  const ReservoirPtr& reservoir() const;
-  const ForecasterOptions& options() const;
+  bool is_fitted() const { return end_ != nullptr; }
+  const ReservoirPtr& reservoir() const { return members_.front().reservoir; }
+  const ForecasterOptions& options() const { return members_.front().options; }
   /// It maps the features to the next `direct_steps` rows, end to end, in the model's scaled units.
   const Readout& readout() const;
   /// The number of training columns.
@@ -126,14 +125,13 @@ class Forecaster {
 
  private:
   Forecaster() = default;
-  const forecasting::Member& fitted_first() const;
+  const forecasting::Average& end() const;
 
-  std::vector<std::shared_ptr<const forecasting::Member>> members_;
+  std::vector<Description<ForecasterOptions>> members_;
   Index trimmed_ = 0;
+  std::shared_ptr<const forecasting::Average>
+      end_;  // the models, at the end of the training series
   std::optional<Calibration> calibration_;
 };
-
-class Fields;
-void list_fields(ForecasterOptions& options, Fields& fields);
 
 }  // namespace millpond

@@ -30,7 +30,7 @@ struct ModelFile {
   template <class Model>
   Model as() const {
     std::optional<Model> result;
-    restore(Model::kind, [&] { result.emplace(Model::restore(model)); });
+    restore(Model::kind, [&](const Value& stored) { result.emplace(Model::restore(stored)); });
     return *std::move(result);
   }
 
@@ -41,7 +41,8 @@ struct ModelFile {
   static ModelFile read(const std::filesystem::path& path);
 
  private:
-  void restore(std::string_view wanted_kind, const std::function<void()>& restore_model) const;
+  void restore(std::string_view wanted_kind,
+               const std::function<void(const Value&)>& restore_model) const;
 };
 
 template <class Model>

@@ -15,19 +15,16 @@ namespace {
 
 constexpr std::array<std::string_view, 4> method_names{"model", "naive", "seasonal naive",
                                                        "autoregression"};
-/// Far more than a reservoir or a smoother remembers.
-constexpr Index most_history = 4000;
 
-Matrix forecast_from(const Forecaster& model, ConstView series, Index origin, Index steps) {
-  const Index first =
-      std::max<Index>(origin - std::max(most_history, 8 * std::lround(model.options().period)), 0);
-  ForecastFrom from{series.slice_rows(first, origin - first)};
-  Matrix drivers = some_columns(series.slice_rows(origin, steps), model.options().drivers);
+/// `future` is the rows to forecast, for their drivers.
+Matrix forecast_from(const ForecastStream& stream, ConstView future,
+                     const std::vector<Index>& known) {
+  const Index steps = future.rows;
+  Matrix drivers = some_columns(future, known);
   for (Index d = 0; d < drivers.cols(); ++d)
     copy(as_column(with_gaps_held(column_of(drivers, d))), drivers.view().slice_cols(d, 1));
-  if (drivers.cols() > 0) from.drivers = drivers;
   try {
-    return model.forecast(steps, from);
+    return stream.forecast(steps, known.empty() ? std::nullopt : std::optional<ConstView>(drivers));
   } catch (const Diverged& error) {
     Matrix rows(steps, error.partial().cols(), infinity);
     copy(error.partial(), rows.slice_rows(0, error.step()));
@@ -81,14 +78,11 @@ class ErrorTally {
 
 void measure_valid_steps(Backtest& result) {
   for (size_t i = 0; i < result.origins.size(); ++i) {
-    Matrix truth = result.truths[i];
-    Matrix forecast = result.forecasts[i];
-    for (Index k = 0; k < truth.size(); ++k) {
-      if (std::isnan(truth.data()[k])) truth.data()[k] = forecast.data()[k] = 0;
-    }
-    const double steps = valid_time(forecast, truth, {.scale = result.deviations});
-    result.valid_steps += steps / real(result.origins.size());
-    result.outlasted += steps == real(truth.rows()) ? 1 / real(result.origins.size()) : 0;
+    ValidSteps valid;
+    for (Index t = 0; t < result.truths[i].rows(); ++t)
+      valid.add({result.forecasts[i].row(t), result.truths[i].row(t), result.deviations});
+    result.valid_steps += real(valid.count) / real(result.origins.size());
+    result.outlasted += valid.holds() ? 1 / real(result.origins.size()) : 0;
   }
 }
 
@@ -145,11 +139,15 @@ Backtest backtest(const Forecaster& model, std::span<const ConstView> series,
     const Index end = (refit + 1) * count / refits;
     std::vector<ConstView> known(series.begin(), series.end());
     known.back().rows = result.origins[first];
-    Forecaster fitted = model;
-    fitted.fit(known);
+    std::vector streams{Forecaster(model).fit(known).stream()};
+    for (Index i = first + 1; i < end; ++i) {
+      const Index from = result.origins[i - 1];
+      streams.emplace_back(streams.back()).observe(last.slice_rows(from, result.origins[i] - from));
+    }
     parallel_for(end - first, [&](Index i) {
-      result.forecasts[first + i] =
-          forecast_from(fitted, last, result.origins[first + i], result.truths[first + i].rows());
+      const ConstView future =
+          last.slice_rows(result.origins[first + i], result.truths[first + i].rows());
+      result.forecasts[first + i] = forecast_from(streams[i], future, roles.drivers);
     });
     for (Index c = 0; c < outputs.cols(); ++c) {
       const Vector values = with_gaps_held(column_of(outputs, c));

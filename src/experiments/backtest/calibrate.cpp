@@ -2,7 +2,7 @@
 
 #include "base/checks.hpp"
 #include "millpond/experiments/backtest.hpp"
-#include "tasks/forecasting/transform.hpp"
+#include "tasks/forecasting/stages/power.hpp"
 
 namespace millpond {
 namespace {

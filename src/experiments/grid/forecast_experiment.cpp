@@ -10,7 +10,7 @@
 #include "millpond/parts/esn.hpp"
 #include "millpond/parts/measures.hpp"
 #include "millpond/parts/systems.hpp"
-#include "tasks/forecasting/member.hpp"
+#include "tasks/forecasting/model.hpp"
 #include "tasks/forecasting/training.hpp"
 #include "tasks/forecasting/validation.hpp"
 
@@ -184,12 +184,13 @@ class ForecastExperiment final : public Experiment {
     ActivationInputs record{wants_.curvature, wants_.histogram, trial.training_steps};
     Scores scores;
     try {
-      forecasting::Member member{tapped(setup.model.reservoir(), record), setup.model.options()};
+      Description<ForecasterOptions> member{tapped(setup.model.reservoir(), record),
+                                            setup.model.options()};
       if (!member.options.ridge) {
         member.options.ridge =
             forecasting::choose_ridge(*setup.model.reservoir(), member.options, {&training, 1});
       }
-      scores = score(member.fitted_to({&training, 1}), trial, data);
+      scores = score(forecasting::Member::fit(member, {&training, 1}), trial, data);
     } catch (const SingularSystem&) {
       scores.status = Status::singular;
     } catch (const NumericalFailure&) {
@@ -213,7 +214,7 @@ class ForecastExperiment final : public Experiment {
   };
 
   /// Stops at the horizon, unless the error over the whole forecast is wanted.
-  Scores score(const forecasting::Member& member, const TrialOptions& trial,
+  Scores score(forecasting::Member member, const TrialOptions& trial,
                const systems::Trajectory& data) const {
     const bool by_paper =
         trial.criterion == Criterion::paper ||
@@ -221,23 +222,25 @@ class ForecastExperiment final : public Experiment {
     const double threshold = trial.threshold.value_or(by_paper ? HorizonOptions().threshold
                                                                : ValidTimeOptions().threshold);
     const ConstView truth = data.rows.slice_rows(most_training_ + 1, trial.forecast_steps);
-    forecasting::Runner runner = member.runner(std::nullopt);
+    const forecasting::Loop& loop = member.model->loop;
+    ValidSteps valid{threshold};
     Matrix forecast = Matrix::uninitialised(wants_.nrmse ? truth.rows : 0, truth.cols);
     Moments entropy;
     Scores scores{.capped = true};
     Index steps = 0;
     for (Index t = 0; t < truth.rows && (scores.capped || wants_.nrmse); ++t) {
       if (t % 64 == 0) checkpoint();
-      const auto predicted = runner.predict(member.fitted->readout);
+      const auto predicted = member.state.predict(member.model->readout);
       if (scores.capped) {
         if (wants_.entropy && all_finite(predicted))
-          entropy.add(state_entropy(as_row(runner.features()))[0]);
-        scores.capped = (by_paper ? std::abs(predicted[0] - truth(t, 0))
-                                  : runner.errors(truth.row(t)).root_mean_square) <= threshold;
+          entropy.add(state_entropy(as_row(member.state.features()))[0]);
+        if (!by_paper) valid.add({predicted, truth.row(t), loop.outputs.spread});
+        scores.capped =
+            by_paper ? std::abs(predicted[0] - truth(t, 0)) <= threshold : valid.holds();
         // The paper counts up to the first bad row, and valid time only the rows before it.
         steps += scores.capped || by_paper ? 1 : 0;
       }
-      if (runner.has_blown_up()) {
+      if (forecasting::blow_up.is_at(member.state.excursion(), t)) {
         scores.status = Status::diverged;
         scores.capped = false;
         break;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/checks.hpp"
-#include "tasks/forecasting/transform.hpp"
+#include "tasks/forecasting/stages/power.hpp"
 
 namespace millpond {
 namespace {

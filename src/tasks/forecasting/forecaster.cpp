@@ -6,57 +6,15 @@
 #include "base/parallel.hpp"
 #include "base/vector_ops.hpp"
 #include "parts/diagnostics/lyapunov.hpp"
-#include "parts/stepping.hpp"
-#include "tasks/forecasting/member.hpp"
-#include "tasks/named_settings.hpp"
+#include "tasks/forecasting/average.hpp"
 
 namespace millpond {
 
+using forecasting::Average;
 using forecasting::Member;
-using forecasting::Roles;
-using forecasting::Runner;
-
-namespace {
-
-constexpr Index most_direct_steps = 2000;
-
-void require_history(ConstView history, const Member& member) {
-  const Roles& roles = member.fitted->loop.roles;
-  require(history.rows > 0, "history must have at least one row");
-  require_channels("history", history, roles.columns);
-  require_finite("history", history, Gaps::allowed);
-  for (Index t = 0; !member.options.fill_gaps && t < history.rows; ++t) {
-    for (Index c = 0; c < history.cols; ++c) {
-      require(!std::isnan(history(t, c)) || std::ranges::count(member.options.inferred, c) > 0,
-              "history must be finite, but row ", t, ", column ", c, " (counting from 0) is NaN");
-    }
-  }
-}
-
-ConstView checked_drivers(const std::optional<ConstView>& drivers, const Roles& roles,
-                          Index steps) {
-  if (roles.drivers.empty()) {
-    require(!drivers, "drivers were given, but the model was fitted with none");
-    return {nullptr, steps, 0};
-  }
-  require(drivers.has_value(), "the loop cannot close without the future values of its drivers");
-  require_shape("drivers", *drivers, steps, std::ssize(roles.drivers));
-  require_finite("drivers", *drivers);
-  return *drivers;
-}
-
-/// Reorders the values. A running mean keeps equal values exact.
-double trimmed_mean(std::span<double> values, Index trimmed) {
-  if (trimmed > 0) std::ranges::sort(values);
-  double mean = values[trimmed];
-  for (Index i = 1; i < std::ssize(values) - 2 * trimmed; ++i)
-    mean += (values[trimmed + i] - mean) / real(i + 1);
-  return mean;
-}
-
-}  // namespace
 
 void list_fields(ForecasterOptions& options, Fields& fields) {
+  constexpr Index most_direct_steps = 2000;
   fields.automatic("ridge", options.ridge, Range::at_least(0));
   fields.automatic("warmup", options.warmup, Range::count(0, limits::steps));
   fields("noise", options.noise, Range::at_least(0));
@@ -82,40 +40,70 @@ void list_fields(ForecasterOptions& options, Fields& fields) {
 }
 
 Forecaster::Forecaster(const Reservoir& reservoir, const ForecasterOptions& options)
-    : members_{std::make_shared<const Member>(
-          Member{make_reservoir(reservoir.settings()), checked(options)})} {}
+    : members_{Description<ForecasterOptions>::of(reservoir, options)} {}
 
 Forecaster Forecaster::average(std::span<const Forecaster> models, Index trimmed) {
-  const auto outline = [](const Member& member) {
-    return std::tuple(member.fitted ? member.fitted->loop.roles.columns : 0, member.options.drivers,
-                      member.options.inferred);
-  };
-  require(!models.empty(), "an average needs at least one model");
   Forecaster averaged;
+  std::vector<Member> fitted;
   for (const Forecaster& model : models) {
-    for (const auto& member : model.members_) {
-      averaged.members_.push_back(member);
-      require(outline(*member) == outline(*averaged.members_.front()),
-              "the models to average must read the same columns, and all be fitted or all not");
-    }
+    require(model.is_fitted() == models[0].is_fitted(),
+            "the models to average must all be fitted or all not");
+    std::ranges::copy(model.members_, std::back_inserter(averaged.members_));
+    if (model.end_) std::ranges::copy(model.end_->members(), std::back_inserter(fitted));
   }
+  require(!models.empty(), "an average needs at least one model");
   Range::count(0, (std::ssize(averaged.members_) - 1) / 2).check("trimmed", trimmed);
   averaged.trimmed_ = trimmed;
+  if (!fitted.empty()) averaged.end_ = std::make_shared<const Average>(fitted, trimmed);
   return averaged;
 }
 
 std::vector<Forecaster> Forecaster::members() const {
-  std::vector<Forecaster> models;
-  for (const auto& member : members_) {
-    models.push_back(Forecaster());
-    models.back().members_ = {member};
+  std::vector<Forecaster> models(members_.size(), Forecaster());
+  for (size_t i = 0; i < models.size(); ++i) {
+    models[i].members_ = {members_[i]};
+    if (end_) models[i].end_ = std::make_shared<const Average>(std::vector{end_->members()[i]}, 0);
   }
   return models;
 }
 
+Forecaster Forecaster::with(const Value& changes,
+                            std::span<const std::string_view> other_names) const {
+  Forecaster changed;
+  changed.trimmed_ = trimmed_;
+  for (const auto& member : members_) changed.members_.push_back(member.with(changes, other_names));
+  return changed;
+}
+
+Forecaster& Forecaster::fit(ConstView series) { return fit(std::span(&series, 1)); }
+
+Forecaster& Forecaster::fit(std::span<const ConstView> series) {
+  std::vector<std::optional<Member>> results(members_.size());
+  parallel_for(std::ssize(results),
+               [&](Index i) { results[i] = Member::fit(members_[i], series); });
+  std::vector<Member> fitted;
+  for (auto& result : results) fitted.push_back(*std::move(result));
+  end_ = std::make_shared<const Average>(std::move(fitted), trimmed_);
+  calibration_.reset();
+  return *this;
+}
+
+ForecastStream Forecaster::stream(std::optional<ConstView> history) const {
+  if (!history) return ForecastStream(end());
+  require(history->rows > 0, "history must have at least one row");
+  require_channels("history", *history, channels());
+  require_finite("history", *history, Gaps::allowed);
+  for (Index t = 0; !options().fill_gaps && t < history->rows; ++t) {
+    for (Index c = 0; c < history->cols; ++c) {
+      require(!std::isnan((*history)(t, c)) || std::ranges::count(options().inferred, c) > 0,
+              "history must be finite, but row ", t, ", column ", c, " (counting from 0) is NaN");
+    }
+  }
+  return ForecastStream(end().after(*history));
+}
+
 Forecaster Forecaster::with_intervals(Calibration calibration) const {
-  require_channels("the calibration", calibration.scales,
-                   std::ssize(fitted_first().fitted->loop.roles.outputs));
+  require_channels("the calibration", calibration.scales, end().first().loop.outputs.columns());
   Forecaster calibrated = *this;
   calibrated.calibration_ = std::move(calibration);
   return calibrated;
@@ -127,118 +115,55 @@ Interval Forecaster::interval(ConstView forecast, double level) const {
   return calibration_->around(forecast, level);
 }
 
-Forecaster& Forecaster::fit(ConstView series) { return fit(std::span(&series, 1)); }
-
-Forecaster& Forecaster::fit(std::span<const ConstView> series) {
-  auto members = members_;
-  parallel_for(std::ssize(members), [&](Index i) {
-    members[i] = std::make_shared<const Member>(members[i]->fitted_to(series));
-  });
-  members_ = std::move(members);
-  calibration_.reset();
-  return *this;
-}
-
-Matrix Forecaster::forecast(Index steps, const ForecastFrom& from) const {
-  const Member& first = fitted_first();
-  Range::count(0, limits::steps).check("steps", steps);
-  if (from.history) require_history(*from.history, first);
-  const ConstView drivers = checked_drivers(from.drivers, first.fitted->loop.roles, steps);
-
-  Matrix rows = Matrix::uninitialised(steps, std::ssize(first.fitted->loop.roles.outputs));
-  // Members that cannot read the history sit out. If that is all of them, the first says why.
-  auto members = members_;
-  std::erase_if(members,
-                [&](const auto& m) { return from.history && !m->can_read(*from.history); });
-  if (members.empty()) members = members_;
-  const Index trimmed = std::min(trimmed_, (std::ssize(members) - 1) / 2);
-  std::vector<Runner> runners;
-  for (const auto& member : members) runners.push_back(member->runner(from.history));
-  Matrix votes(rows.cols(), std::ssize(runners));
-  in_pieces(
-      steps, steps_per_checkpoint(*first.fitted->loop.network), [&](Index start, Index count) {
-        for (Index t = start; t < start + count; ++t) {
-          Index blown_up = 0;
-          for (Index m = 0; m < votes.cols(); ++m) {
-            const auto predicted = runners[m].predict(members[m]->fitted->readout, drivers.row(t));
-            const bool is_lost = runners[m].has_blown_up();
-            blown_up += is_lost ? 1 : 0;
-            for (Index c = 0; c < rows.cols(); ++c) votes(c, m) = is_lost ? infinity : predicted[c];
-          }
-          if (blown_up > trimmed) throw Diverged(Matrix(rows.slice_rows(0, t)));
-          for (Index c = 0; c < rows.cols(); ++c) rows(t, c) = trimmed_mean(votes.row(c), trimmed);
-        }
-      });
-  return rows;
-}
-
-Forecaster Forecaster::with(const Value& changes,
-                            std::span<const std::string_view> other_names) const {
-  Forecaster changed;
-  changed.trimmed_ = trimmed_;
-  for (const auto& member : members_) {
-    Member copy{member->reservoir, member->options};
-    const Value own =
-        apply_to_reservoir(copy.reservoir, changes, write_options(copy.options), other_names);
-    copy.options = read_options(own, copy.options);
-    changed.members_.push_back(std::make_shared<const Member>(std::move(copy)));
-  }
-  return changed;
-}
-
-Value Forecaster::settings() const {
-  return reservoir()->settings().with(write_options(options()));
-}
-
 Vector Forecaster::lyapunov_spectrum(Index count, Index steps, double dt) const {
-  const Member& member = fitted_first();
-  const Member::Fitted& fitted = *member.fitted;
+  const forecasting::Model& model = end().first();
+  forecasting::State::Position at = end().members().front().state.position();
   Range::above(0).check("dt", dt);
-  require(members_.size() == 1 && member.options.drivers.empty() && fitted.end.memory.empty() &&
-              member.options.direct_steps == 1 && fitted.loop.network->sizes().is_smooth,
+  require(members_.size() == 1 && options().drivers.empty() && !model.loop.stages.follows() &&
+              options().direct_steps == 1 && model.loop.network->sizes().is_smooth,
           "Lyapunov exponents need one reservoir, neither binary nor random, with no drivers, "
           "trend, season or direct steps");
   // A point is the reservoir's state, and then the row that it will read next.
-  Vector start = fitted.end.state;
-  start.insert(start.end(), fitted.end.latest.begin(), fitted.end.latest.end());
+  Vector start = at.reservoir;
+  start.insert(start.end(), at.latest.begin(), at.latest.end());
   const auto map = [&](Index step, std::span<double> point) {
     if (!all_finite(point)) throw NumericalFailure(concat("the forecast blew up at step ", step));
-    const auto middle = point.begin() + std::ssize(fitted.end.state);
-    Runner runner(fitted.loop,
-                  forecasting::Position{{point.begin(), middle}, {middle, point.end()}, {}});
-    runner.predict(fitted.readout);
-    const forecasting::Position next = runner.position();
-    std::ranges::copy(next.latest, std::ranges::copy(next.state, point.begin()).out);
+    const auto middle = point.begin() + std::ssize(at.reservoir);
+    forecasting::State state(model.loop,
+                             {{point.begin(), middle}, {middle, point.end()}, at.memory});
+    state.predict(model.readout);
+    at = state.position();
+    std::ranges::copy(at.latest, std::ranges::copy(at.reservoir, point.begin()).out);
   };
   Vector exponents = lyapunov_exponents(map, start, count, steps);
   scale(1 / dt, exponents);
   return exponents;
 }
 
-bool Forecaster::is_fitted() const { return members_.front()->fitted.has_value(); }
-const ReservoirPtr& Forecaster::reservoir() const { return members_.front()->reservoir; }
-const ForecasterOptions& Forecaster::options() const { return members_.front()->options; }
-const Readout& Forecaster::readout() const { return fitted_first().fitted->readout; }
-Index Forecaster::channels() const { return fitted_first().fitted->loop.roles.columns; }
+const Readout& Forecaster::readout() const { return end().first().readout; }
+Index Forecaster::channels() const { return end().first().loop.roles.columns; }
 
-const Member& Forecaster::fitted_first() const {
+const Average& Forecaster::end() const {
   require(is_fitted(), "the forecaster has not been fitted; call fit first");
-  return *members_.front();
+  return *end_;
 }
 
 Value Forecaster::store() const {
-  return {{"members", list_of(members_, &Member::store)},
+  return {{"members", list_of(members_, &Description<ForecasterOptions>::store)},
           {"trimmed", trimmed_},
+          {"end", end_ ? end_->store() : Value()},
           {"calibration", calibration_ ? calibration_->store() : Value()}};
 }
 
 Forecaster Forecaster::restore(const Value& stored) {
-  Forecaster unchecked;
-  for (const Value& item : stored["members"].list())
-    unchecked.members_.push_back(std::make_shared<const Member>(Member::restore(item)));
-  const Value* trimmed = stored.find("trimmed");
-  const Forecaster model =
-      average(unchecked.members(), trimmed != nullptr ? trimmed->integer() : 0);
+  Forecaster model;
+  for (const Value& member : stored["members"].list())
+    model.members_.push_back(Description<ForecasterOptions>::restore(member));
+  require(!model.members_.empty(), "it has no members");
+  model = average({&model, 1}, stored["trimmed"].integer());
+  if (stored["end"].is_none()) return model;
+  model.end_ = std::make_shared<const Average>(Average::restore(stored["end"]));
+  require(model.end_->members().size() == model.members_.size(), "its members are not all fitted");
   return stored["calibration"].is_none()
              ? model
              : model.with_intervals(Calibration::restore(stored["calibration"]));

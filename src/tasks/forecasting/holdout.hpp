@@ -1,7 +1,7 @@
 #pragma once
 
 #include "parts/readout/ridge_path.hpp"
-#include "tasks/forecasting/loop.hpp"
+#include "tasks/forecasting/state.hpp"
 
 namespace millpond::forecasting {
 
@@ -33,7 +33,7 @@ struct Fold {
 };
 
 /// A loop fitted, at every ridge, to all but the last rows of a series, and ready to forecast those
-/// rows from several origins. The series must outlive it.
+/// rows from several origins.
 class Holdout {
  public:
   Holdout(const Reservoir& reservoir, const ForecasterOptions& options,
@@ -46,17 +46,17 @@ class Holdout {
   /// Origins are numbered so that any first few are spread out. With no horizon, the forecast goes
   /// on until it fails.
   Outcome outcome(const Readout& readout, Index origin, std::optional<Index> horizon) const;
-  /// Whether free runs of `steps` from a few origins stay anywhere near the data.
+  /// Whether free runs of `steps` from a few origins do not run away.
   bool is_stable(const Readout& readout, Index steps) const;
 
  private:
   struct Origin {
     Index row;  // the first held-out row that it forecasts
-    Runner runner;
+    State state;
   };
 
   Loop loop_;
-  ConstView truth_;
+  Matrix truth_;
   Matrix drivers_;
   std::optional<RidgePath> path_;
   std::vector<Origin> origins_;

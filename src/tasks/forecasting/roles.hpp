@@ -15,6 +15,8 @@ struct Roles {
 
   bool is_closed() const { return std::ssize(fed_back) == columns; }
 
+  bool operator==(const Roles&) const = default;
+
   Index columns = 0;
   std::vector<Index> fed_back;
   std::vector<Index> drivers;

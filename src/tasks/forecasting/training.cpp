@@ -9,7 +9,7 @@
 namespace millpond::forecasting {
 namespace {
 
-/// Its features are its inputs, so that a Runner on it shows what a reservoir would be given.
+/// Its features are its inputs, so that a State on it shows what a reservoir would be given.
 class InputProbe final : public Network {
  public:
   explicit InputProbe(Index inputs) : inputs_(inputs) {}
@@ -30,7 +30,7 @@ struct Transformed {
       : inputs(rows.rows - 1, loop.roles.inputs()),
         targets(rows.rows - 1, std::ssize(loop.roles.outputs)) {
     loop.network = std::make_shared<InputProbe>(loop.roles.inputs());
-    Runner(loop, rows).train_on(rows.slice_rows(1, rows.rows - 1), inputs, targets);
+    State(loop, rows).train_on(rows.slice_rows(1, rows.rows - 1), inputs, targets);
   }
 
   Matrix inputs;
@@ -44,23 +44,23 @@ std::vector<Matrix> network_inputs(const Loop& loop, std::span<const ConstView> 
 }
 
 /// Each example's targets are a run of `ahead`, which has those of one step for each of `rows`.
-void append_direct(Runner& runner, ConstView rows, ConstView ahead, const Loop& loop,
+void append_direct(State& state, ConstView rows, ConstView ahead, const Loop& loop,
                    Examples::Sink& sink) {
   const Index count = rows.rows - (loop.direct_steps - 1);
   const ConstView runs{ahead.data, count, loop.predicted_values(), ahead.cols};
   sink.append(count, [&](Index first, View features, View targets) {
-    runner.train_on(rows.slice_rows(first, features.rows), features,
-                    targets.slice_cols(0, ahead.cols));
+    state.train_on(rows.slice_rows(first, features.rows), features,
+                   targets.slice_cols(0, ahead.cols));
     copy(runs.slice_rows(first, features.rows), targets);
   });
 }
 
 /// Each step gives an example for each group.
-void append_by_group(Runner& runner, ConstView rows, const Loop& loop, Examples::Sink& sink) {
+void append_by_group(State& state, ConstView rows, const Loop& loop, Examples::Sink& sink) {
   Matrix all_features(loop.groups(), loop.network->sizes().features / loop.groups());
   Matrix all_targets(loop.groups(), rows.cols / loop.groups());
   for (Index t = 0; t < rows.rows; ++t) {
-    runner.train_on(rows.slice_rows(t, 1), as_row(all_features), as_row(all_targets));
+    state.train_on(rows.slice_rows(t, 1), as_row(all_features), as_row(all_targets));
     if (!all_finite(all_targets)) continue;
     sink.append(loop.groups(), [&](Index first, View features, View targets) {
       copy(all_features.slice_rows(first, features.rows), features);
@@ -107,8 +107,10 @@ Loop prepare_loop(const Reservoir& reservoir, const ForecasterOptions& options,
   Loop loop;
   loop.direct_steps = options.direct_steps;
   loop.roles = Roles(options, series.front().cols);
-  loop.transform =
-      Transform(options, loop.roles, series, reservoir.groups() > 1 && loop.roles.is_closed());
+  loop.outputs = Scaling::of(column_moments(series)).only(loop.roles.outputs);
+  loop.opening_rows = std::ranges::max(series, {}, &ConstView::rows).rows;
+  loop.stages =
+      Stages({options, loop.roles, reservoir.groups() > 1 && loop.roles.is_closed()}, series);
   loop.network = with_extra_features(
       reservoir.build(loop.roles.inputs(), [&] { return network_inputs(loop, series); }),
       options.include_squares, options.include_inputs);
@@ -127,34 +129,33 @@ Training::Training(const Loop& loop, const ForecasterOptions& options,
           [this](Examples::Sink& sink) { produce(sink); }) {}
 
 void Training::produce(Examples::Sink& sink) {
-  std::optional<Runner> latest;
+  std::optional<State> latest;
   for (Index i = 0; const ConstView& rows : series_) {
-    Runner& runner = latest.emplace(loop_, rows);
-    runner.add_noise(options_.noise, Random(options_.seed, Purpose::training_noise, i++));
+    State& state = latest.emplace(loop_, rows);
+    state.add_noise(options_.noise, Random(options_.seed, Purpose::training_noise, i++));
     const Index warmup = warmup_for(options_, rows.rows);
-    runner.observe(rows.slice_rows(1, warmup), nullptr);
+    state.observe(rows.slice_rows(1, warmup), nullptr);
     const ConstView fitted = rows.slice_rows(1 + warmup, rows.rows - 1 - warmup);
     if (loop_.groups() > 1) {
-      append_by_group(runner, fitted, loop_, sink);
+      append_by_group(state, fitted, loop_, sink);
     } else if (loop_.direct_steps > 1) {
       const Matrix ahead = Transformed(loop_, rows).targets;
-      append_direct(runner, fitted, ahead.slice_rows(warmup, fitted.rows), loop_, sink);
+      append_direct(state, fitted, ahead.slice_rows(warmup, fitted.rows), loop_, sink);
     } else {
       sink.append(fitted.rows, [&](Index first, View features, View targets) {
-        runner.train_on(fitted.slice_rows(first, features.rows), features, targets);
+        state.train_on(fitted.slice_rows(first, features.rows), features, targets);
       });
     }
   }
-  if (!last_runner_) last_runner_ = std::move(latest);  // later productions may stop short
+  if (!last_state_) last_state_ = std::move(latest);  // later productions may stop short
 }
 
-Runner Training::runner_at_end(const Readout* readout) const {
-  if (options_.noise == 0 && !options_.fill_gaps && options_.direct_steps == 1)
-    return *last_runner_;
+State Training::state_at_end(const Readout* readout) const {
+  if (options_.noise == 0 && !options_.fill_gaps && options_.direct_steps == 1) return *last_state_;
   const ConstView rows = series_.back();
-  Runner runner(loop_, rows);
-  runner.observe(rows.slice_rows(1, rows.rows - 1), readout);
-  return runner;
+  State state(loop_, rows);
+  state.observe(rows.slice_rows(1, rows.rows - 1), readout);
+  return state;
 }
 
 }  // namespace millpond::forecasting

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "parts/readout/examples.hpp"
-#include "tasks/forecasting/loop.hpp"
+#include "tasks/forecasting/state.hpp"
 
 namespace millpond::forecasting {
 
@@ -10,7 +10,7 @@ void require_trainable(const ForecasterOptions& options, std::span<const ConstVi
 
 Index warmup_for(const ForecasterOptions& options, Index rows);
 
-/// Fits the transform and builds the network.
+/// Fits the stages and builds the network.
 Loop prepare_loop(const Reservoir& reservoir, const ForecasterOptions& options,
                   std::span<const ConstView> series);
 
@@ -24,7 +24,7 @@ class Training {
 
   Examples& examples() { return examples_; }
   /// Stands where it would after observing the last series. Call it after a scan of the examples.
-  Runner runner_at_end(const Readout* readout) const;
+  State state_at_end(const Readout* readout) const;
 
  private:
   void produce(Examples::Sink& sink);
@@ -33,7 +33,7 @@ class Training {
   const ForecasterOptions& options_;
   std::span<const ConstView> series_;
   Examples examples_;
-  std::optional<Runner> last_runner_;
+  std::optional<State> last_state_;
 };
 
 }  // namespace millpond::forecasting

@@ -23,12 +23,6 @@ Index rows_to_hold_out(const ForecasterOptions& options, std::span<const ConstVi
   return rows;
 }
 
-Index total_rows(std::span<const ConstView> series) {
-  Index total = 0;
-  for (const ConstView& rows : series) total += rows.rows;
-  return total;
-}
-
 /// Powers of ten that give different readouts, largest first. A wide range takes every other one.
 Vector ridges_to_try(const RidgePath& path, const Plan& plan) {
   const double low = std::clamp(path.least_useful_ridge(), plan.least_ridge, plan.most_ridge);
@@ -104,6 +98,12 @@ class Race {
 };
 
 }  // namespace
+
+Index total_rows(std::span<const ConstView> series) {
+  Index total = 0;
+  for (const ConstView& rows : series) total += rows.rows;
+  return total;
+}
 
 Plan plan_for_valid_time(const ForecasterOptions& options, std::span<const ConstView> series) {
   const Index rows =

@@ -18,6 +18,8 @@ struct Plan {
   bool is_stable_at_any_cost = true;
 };
 
+Index total_rows(std::span<const ConstView> series);
+
 /// One fold: the last fifth of the data, within limits.
 Plan plan_for_valid_time(const ForecasterOptions& options, std::span<const ConstView> series);
 /// Several folds if the series is short, since one would then say little.

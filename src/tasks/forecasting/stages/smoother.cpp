@@ -1,4 +1,4 @@
-#include "tasks/forecasting/smoother.hpp"
+#include "tasks/forecasting/stages/smoother.hpp"
 
 #include <algorithm>
 

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "millpond/base/boxed.hpp"
+#include "millpond/base/value.hpp"
+
+namespace millpond {
+
+namespace forecasting {
+class Average;
+}
+
+/// A fitted Forecaster's place in one series, from `Forecaster::stream`. No call costs more for
+/// what it has seen, and rows give the same bits however they are divided among calls. A copy
+/// carries on by itself, and shares the weights.
+class ForecastStream {
+ public:
+  explicit ForecastStream(forecasting::Average average);
+
+  /// Takes an observed row with the training columns, in which NaN is a gap, without allocating.
+  /// Returns what it had expected of all but the drivers, until the next call: NaN if that blew up.
+  std::span<const double> step(std::span<const double> row);
+  /// A step for each row. Throws at a bad one before any step.
+  Matrix run(ConstView rows);
+  /// The same with no result, which is quicker.
+  void observe(ConstView rows);
+
+  /// Row 0 is the step after the last row taken; the stream stays where it is. `drivers` has those
+  /// columns, with a row for each step. Throws Diverged if the forecast blows up.
+  Matrix forecast(Index steps, std::optional<ConstView> drivers = {}) const;
+
+  /// The number of training columns, and those that are forecast.
+  Index channels() const;
+  const std::vector<Index>& outputs() const;
+
+  static constexpr std::string_view kind = "forecast stream";
+  Value store() const;
+  static ForecastStream restore(const Value& stored);
+
+ private:
+  void require_rows(ConstView rows) const;
+
+  Boxed<forecasting::Average> average_;
+};
+
+}  // namespace millpond

@@ -1,0 +1,74 @@
+#include "millpond/tasks/forecast_stream.hpp"
+
+#include "base/parallel.hpp"
+#include "parts/stepping.hpp"
+#include "tasks/forecasting/average.hpp"
+
+namespace millpond {
+
+using forecasting::Average;
+
+ForecastStream::ForecastStream(Average average) : average_(std::move(average)) {}
+
+Index ForecastStream::channels() const { return average_->first().loop.roles.columns; }
+const std::vector<Index>& ForecastStream::outputs() const {
+  return average_->first().loop.roles.outputs;
+}
+
+void ForecastStream::require_rows(ConstView rows) const {
+  require_channels("rows", rows, channels());
+  require_finite("rows", rows, Gaps::allowed);
+}
+
+std::span<const double> ForecastStream::step(std::span<const double> row) {
+  require_rows(as_row(row));
+  average_->keep_readers_of(as_row(row));
+  return average_->step(row);
+}
+
+Matrix ForecastStream::run(ConstView rows) {
+  require_rows(rows);
+  Average(*average_).keep_readers_of(rows);  // only to throw: each member stays until its own row
+  Matrix expected = Matrix::uninitialised(rows.rows, std::ssize(outputs()));
+  in_pieces(rows.rows, steps_per_checkpoint(*average_->first().loop.network),
+            [&](Index first, Index count) {
+              for (Index t = first; t < first + count; ++t)
+                std::ranges::copy(step(rows.row(t)), expected.row(t).begin());
+            });
+  return expected;
+}
+
+void ForecastStream::observe(ConstView rows) {
+  require_rows(rows);
+  average_->keep_readers_of(rows);
+  average_->observe(rows);
+}
+
+Matrix ForecastStream::forecast(Index steps, std::optional<ConstView> drivers) const {
+  const forecasting::Loop& loop = average_->first().loop;
+  Range::count(0, limits::steps).check("steps", steps);
+  require(!drivers || !loop.roles.drivers.empty(),
+          "drivers were given, but the model was fitted with none");
+  require(drivers || loop.roles.drivers.empty(),
+          "the loop cannot close without the future values of its drivers");
+  const ConstView known = drivers.value_or(ConstView{nullptr, steps, 0});
+  require_shape("drivers", known, steps, std::ssize(loop.roles.drivers));
+  if (drivers) require_finite("drivers", known);
+
+  Matrix rows = Matrix::uninitialised(steps, std::ssize(outputs()));
+  Average ahead = *average_;
+  in_pieces(steps, steps_per_checkpoint(*loop.network), [&](Index first, Index count) {
+    for (Index t = first; t < first + count; ++t) {
+      std::ranges::copy(ahead.predict(known.row(t)), rows.row(t).begin());
+      if (std::isnan(rows(t, 0))) throw Diverged(Matrix(rows.slice_rows(0, t)));
+    }
+  });
+  return rows;
+}
+
+Value ForecastStream::store() const { return average_->store(); }
+ForecastStream ForecastStream::restore(const Value& stored) {
+  return ForecastStream(Average::restore(stored));
+}
+
+}  // namespace millpond

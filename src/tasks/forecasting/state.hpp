@@ -1,0 +1,72 @@
+#pragma once
+
+#include "tasks/forecasting/loop.hpp"
+#include "tasks/forecasting/runaway.hpp"
+
+namespace millpond::forecasting {
+
+/// One series' place in a loop, moved by the rows given or by its own predictions. A copy carries
+/// on by itself. The loop must outlive it. Only `train_on` allocates.
+class State {
+ public:
+  /// All that it holds between observed rows.
+  struct Position {
+    Vector reservoir;
+    /// The newest row, in the model's units and with its gaps filled. The network has not read it.
+    Vector latest;
+    /// The stages', ready for the next row.
+    Vector memory;
+  };
+
+  /// Stands at the first row of `series`.
+  State(const Loop& loop, ConstView series);
+  State(const Loop& loop, const Position& position);
+  Position position() const { return {stream_.state(), latest_, memory_}; }
+
+  /// Steps to each row, writing the features that should predict it, and its outputs in the model's
+  /// units. These are NaN if that row or the one before has a gap. Gaps take the last value.
+  void train_on(ConstView rows, View features, View targets);
+  /// Adds noise to the inputs of `train_on` from now on.
+  void add_noise(double deviation, Random random) { noise_ = {deviation, random}; }
+
+  /// Steps to `row`, and returns what had been expected of its outputs, until the next call.
+  std::span<const double> step(std::span<const double> row, const Readout& readout);
+  /// The same with no result. Gaps take the prediction, or the last value if there is no readout.
+  void observe(std::span<const double> row, const Readout* readout);
+  void observe(ConstView rows, const Readout* readout);
+
+  /// Steps to the predicted row, and returns its outputs until the next call. With direct steps,
+  /// the network lags behind from then on, so only `predict` may move it again.
+  std::span<const double> predict(const Readout& readout, std::span<const double> drivers = {});
+  /// Of the last prediction.
+  double excursion() const { return forecasting::excursion(prediction_, loop_->outputs); }
+  std::span<const double> features() const { return features_; }
+
+ private:
+  /// Puts the row, in the model's units, in `row_`, and takes its drivers. True if one is missing.
+  bool read(std::span<const double> row);
+  bool take(const std::vector<Index>& columns);
+  /// Takes the rest of that row, and moves the stages on.
+  void take_fed_back(bool gaps_are_predicted);
+  void advance_stages();
+  void write_input(std::span<double> input) const;
+  void drive();
+  void plan(const Readout& readout);
+  void choose_from_plan(Index step);
+  void predict_from_plan(Index step);
+
+  const Loop* loop_;
+  Stream stream_;
+  Vector latest_;
+  Vector memory_;
+  bool latest_had_gap_ = false;
+  std::optional<std::pair<double, Random>> noise_;
+
+  /// The rows last read out, of which `predict` has used so many.
+  Matrix plan_;
+  Index used_ = 0;
+  // Room to work in. The first three have every column.
+  Vector row_, planned_, spare_, input_, features_, prediction_;
+};
+
+}  // namespace millpond::forecasting
