@@ -4,9 +4,11 @@
 #include <optional>
 #include <span>
 
+#include "millpond/base/fields.hpp"
 #include "millpond/base/random.hpp"
 #include "millpond/parts/readout.hpp"
-#include "millpond/parts/reservoir.hpp"
+#include "millpond/tasks/description.hpp"
+#include "millpond/tasks/regression_stream.hpp"
 
 namespace millpond {
 
@@ -27,6 +29,7 @@ struct RegressorOptions {
   Solver solver = Solver::stable;
   Seed seed = 0;
 };
+void list_fields(RegressorOptions& options, Fields& fields);
 
 /// Maps a sequence to a sequence, row for row. Rows with a NaN among their targets stay out of the
 /// fit. Threads may share a fitted model. Copies are cheap and independent.
@@ -35,26 +38,31 @@ class Regressor {
   explicit Regressor(const Reservoir& reservoir, const RegressorOptions& options = {});
 
   Regressor& fit(ConstView inputs, ConstView targets);
-  Regressor& fit(std::span<const ConstView> inputs, std::span<const ConstView> targets);
+  /// `weights` is empty, or has a column for each sequence that multiplies its squared errors.
+  Regressor& fit(std::span<const ConstView> inputs, std::span<const ConstView> targets,
+                 std::span<const ConstView> weights = {});
   /// Adds the next piece of one sequence; the model is then that of `fit` on all the pieces joined.
   /// With a ridge, a warm-up and no standardising, memory stays flat. Otherwise the pieces are
   /// kept, since each one changes how the earlier ones count. The solve waits until the model is
   /// used.
   Regressor& partial_fit(ConstView inputs, ConstView targets);
 
-  /// Starts from the zero state, and gives a row for each row of `inputs`.
-  Matrix predict(ConstView inputs) const;
+  /// Stands at the start of a sequence.
+  RegressionStream stream() const;
+  /// A row for each row of `inputs`. In the first ones, an output that is far outside the training
+  /// range only because the reservoir has not yet forgotten its start is drawn back into it.
+  Matrix predict(ConstView inputs) const { return stream().run(inputs); }
   std::vector<Matrix> predict(std::span<const ConstView> inputs) const;
 
   /// The ridge that `fit` would choose, and the mean squared error that it has on the rows held
   /// out, in target deviations.
   RidgeScore validate(std::span<const ConstView> inputs, std::span<const ConstView> targets) const;
 
-  /// An unfitted copy with some options changed, by name, as `Forecaster::with`.
+  /// An unfitted copy with some options changed, as `Description::with`.
   Regressor with(const Value& changes, std::span<const std::string_view> other_names = {}) const;
-  Value settings() const;
-  const ReservoirPtr& reservoir() const { return reservoir_; }
-  const RegressorOptions& options() const { return options_; }
+  Value settings() const { return description_.settings(); }
+  const ReservoirPtr& reservoir() const { return description_.reservoir; }
+  const RegressorOptions& options() const { return description_.options; }
   const Readout& readout() const;
 
   static constexpr std::string_view kind = "regressor";
@@ -63,14 +71,12 @@ class Regressor {
 
  private:
   struct Learned;
-  const Learned& solved() const;
+  explicit Regressor(Description<RegressorOptions> description)
+      : description_(std::move(description)) {}
+  const std::shared_ptr<const regression::Model>& solved() const;
 
-  ReservoirPtr reservoir_;
-  RegressorOptions options_;
+  Description<RegressorOptions> description_;
   std::shared_ptr<Learned> learned_;  // changed only by its own one-time solve
 };
-
-class Fields;
-void list_fields(RegressorOptions& options, Fields& fields);
 
 }  // namespace millpond

@@ -52,6 +52,12 @@ Encoder Encoder::prepare(const Reservoir& reservoir, const RegressorOptions& opt
   return encoder;
 }
 
+Limits Encoder::scaled_range(std::span<const ConstView> given_targets) const {
+  Limits range = Limits::of(given_targets);
+  targets.apply(range.edges, range.edges);
+  return range;
+}
+
 Value Encoder::store() const {
   return {{"inputs", inputs.store()},
           {"targets", targets.store()},
@@ -73,51 +79,30 @@ Pass::Pass(const Encoder& encoder)
       stream_(encoder.network),
       last_output_(encoder.feedback ? encoder.targets.columns() : 0) {}
 
-View Pass::scaled(ConstView inputs) {
-  if (block_.rows() < inputs.rows)
-    block_ = Matrix::uninitialised(inputs.rows, encoder_.network->sizes().inputs);
-  const View rows = block_.slice_rows(0, inputs.rows);
-  encoder_.inputs.apply(inputs, rows.slice_cols(0, inputs.cols));
-  return rows;
-}
-
 void Pass::train(ConstView inputs, ConstView targets, const RegressorOptions& options, Index warmup,
-                 Index sequence, Examples::Sink& sink) {
+                 Index sequence, Examples::Sink& sink, ConstView weights) {
   const Seed noise_seed = derive_seed(options.seed, Purpose::training_noise, sequence);
-  sink.append(inputs.rows, [&](Index first, View features, View outputs) {
-    const View rows = scaled(inputs.slice_rows(first, features.rows));
-    encoder_.targets.apply(targets.slice_rows(first, rows.rows), outputs);
-    for (Index r = 0; r < rows.rows; ++r, ++steps_) {
-      for (Index o = 0; o < std::ssize(last_output_); ++o) {
-        rows(r, inputs.cols + o) = last_output_[o];
-        if (!std::isnan(outputs(r, o))) last_output_[o] = outputs(r, o);
-      }
-      if (steps_ < warmup) outputs(r, 0) = not_a_number;
-      if (options.noise == 0) continue;
-      Random random(noise_seed, Purpose::training_noise, steps_);
-      for (double& value : rows.row(r)) value += options.noise * random.normal();
-    }
-    stream_.advance(rows, features);
-  });
-}
-
-Matrix Pass::predict(ConstView inputs, const Readout& readout) {
-  const Index step = encoder_.feedback ? 1 : steps_per_checkpoint(*encoder_.network);
-  Matrix features = Matrix::uninitialised(std::min(step, inputs.rows), readout.features());
-  Matrix outputs = Matrix::uninitialised(inputs.rows, readout.outputs());
-  in_pieces(inputs.rows, step, [&](Index first, Index count) {
-    const View rows = scaled(inputs.slice_rows(first, count));
-    std::ranges::copy(last_output_, rows.row(0).begin() + inputs.cols);
-    stream_.advance(rows, features.slice_rows(0, count));
-    for (Index r = 0; r < count; ++r) {
-      const auto row = outputs.row(first + r);
-      readout.apply(features.row(r), row);
-      if (!all_finite(row)) throw Diverged(Matrix(outputs.slice_rows(0, first + r)));
-      std::copy_n(row.begin(), last_output_.size(), last_output_.begin());
-      for (Index o = 0; o < outputs.cols(); ++o) row[o] = encoder_.targets.undo(row[o], o);
-    }
-  });
-  return outputs;
+  sink.append(
+      inputs.rows,
+      [&](Index first, View features, View outputs) {
+        if (block_.rows() < features.rows)
+          block_ = Matrix::uninitialised(features.rows, encoder_.network->sizes().inputs);
+        const View rows = block_.slice_rows(0, features.rows);
+        encoder_.inputs.apply(inputs.slice_rows(first, rows.rows), rows.slice_cols(0, inputs.cols));
+        encoder_.targets.apply(targets.slice_rows(first, rows.rows), outputs);
+        for (Index r = 0; r < rows.rows; ++r, ++steps_) {
+          for (Index o = 0; o < std::ssize(last_output_); ++o) {
+            rows(r, inputs.cols + o) = last_output_[o];
+            if (!std::isnan(outputs(r, o))) last_output_[o] = outputs(r, o);
+          }
+          if (steps_ < warmup) outputs(r, 0) = not_a_number;
+          if (options.noise == 0) continue;
+          Random random(noise_seed, Purpose::training_noise, steps_);
+          for (double& value : rows.row(r)) value += options.noise * random.normal();
+        }
+        stream_.advance(rows, features);
+      },
+      weights);
 }
 
 Value Pass::store() const {

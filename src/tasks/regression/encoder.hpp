@@ -1,5 +1,6 @@
 #pragma once
 
+#include "millpond/base/limits.hpp"
 #include "millpond/tasks/regressor.hpp"
 #include "parts/readout/examples.hpp"
 #include "tasks/scaling.hpp"
@@ -16,11 +17,13 @@ struct Encoder {
   /// Checks the data, fits the scalings and builds the network.
   static Encoder prepare(const Reservoir& reservoir, const RegressorOptions& options,
                          std::span<const ConstView> inputs, std::span<const ConstView> targets);
+  Limits scaled_range(std::span<const ConstView> given_targets) const;
+
   Value store() const;
   static Encoder restore(const Value& stored);
 };
 
-/// An encoder's way through one sequence.
+/// An encoder's way through one training sequence.
 class Pass {
  public:
   explicit Pass(const Encoder& encoder);
@@ -28,15 +31,12 @@ class Pass {
   /// Appends the next rows as examples, with the targets scaled. Row t of sequence `sequence` has
   /// its own noise, so that pieces give what the whole would.
   void train(ConstView inputs, ConstView targets, const RegressorOptions& options, Index warmup,
-             Index sequence, Examples::Sink& sink);
-  Matrix predict(ConstView inputs, const Readout& readout);
+             Index sequence, Examples::Sink& sink, ConstView weights = {});
 
   Value store() const;
   void restore(const Value& stored);
 
  private:
-  View scaled(ConstView inputs);
-
   Encoder encoder_;
   Stream stream_;
   Matrix block_;
@@ -45,6 +45,8 @@ class Pass {
 };
 
 Index warmup_for(const RegressorOptions& options, Index rows);
+/// A readout magnifies what is left of the start, so that takes longer to fade than the warm-up.
+inline Index settling_steps(Index warmup) { return 5 * std::min(warmup, limits::steps); }
 void require_paired(std::span<const ConstView> inputs, std::span<const ConstView> targets);
 
 }  // namespace millpond::regression
