@@ -4,6 +4,7 @@
 
 #include "base/checks.hpp"
 #include "base/parallel.hpp"
+#include "tasks/running_scale.hpp"
 
 namespace millpond {
 namespace {
@@ -24,6 +25,8 @@ OnlineRegressor::OnlineRegressor(const Reservoir& reservoir, Index inputs, Index
       readout_(stream_.network()->sizes().features, outputs, options),
       feedback_(feedback),
       input_(stream_.network()->sizes().inputs),
+      scale_(RunningScale(std::ssize(input_))),
+      scaled_(input_),
       output_(outputs) {}
 
 OnlineRegressor::OnlineRegressor(Stream stream, OnlineReadout readout, bool feedback)
@@ -31,6 +34,7 @@ OnlineRegressor::OnlineRegressor(Stream stream, OnlineReadout readout, bool feed
       readout_(std::move(readout)),
       feedback_(feedback),
       input_(stream_.network()->sizes().inputs),
+      scaled_(input_),
       output_(readout_.outputs()) {
   require(inputs() >= 0 && stream_.network()->sizes().features == readout_.features(),
           "the readout does not fit the network");
@@ -42,7 +46,9 @@ std::span<const double> OnlineRegressor::step(std::span<const double> input,
   if (!target.empty()) require_channels("target", as_row(target), std::ssize(output_));
   require_finite("target", as_row(target), Gaps::allowed);
   std::ranges::copy(input, input_.begin());
-  const auto features = stream_.step(input_);
+  require_finite("input", as_row(input));
+  if (scale_ && (*scale_)->apply(input_, scaled_)) readout_.start_over();
+  const auto features = stream_.step(scale_ ? scaled_ : input_);
   readout_.apply(features, output_);
   if (!all_finite(output_))
     throw NumericalFailure(
@@ -70,7 +76,8 @@ Value OnlineRegressor::store() const {
   return {{"stream", stream_.store()},
           {"readout", readout_.store()},
           {"feedback", feedback_},
-          {"input", input_}};
+          {"input", input_},
+          {"scale", scale_ ? (*scale_)->store() : Value()}};
 }
 
 OnlineRegressor OnlineRegressor::restore(const Value& stored) {
@@ -79,6 +86,8 @@ OnlineRegressor OnlineRegressor::restore(const Value& stored) {
   const Vector input = stored["input"].numbers();
   require_channels("input", as_row(input), std::ssize(model.input_));
   model.input_ = input;
+  if (!stored["scale"].is_none())
+    model.scale_.emplace(RunningScale(std::ssize(input)))->restore(stored["scale"]);
   return model;
 }
 

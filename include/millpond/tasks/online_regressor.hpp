@@ -2,13 +2,17 @@
 
 #include <span>
 
+#include "millpond/base/boxed.hpp"
 #include "millpond/parts/online_readout.hpp"
 #include "millpond/parts/reservoir.hpp"
 
 namespace millpond {
 
+class RunningScale;
+
 /// A reservoir whose readout learns at every step. No step allocates, so it suits a real-time loop.
-/// Inputs are taken as they are, so they should be of order 1.
+/// Inputs that are far from order 1 are scaled as they come, and learning starts over when that
+/// scale has to jump.
 class OnlineRegressor {
  public:
   /// With `feedback`, the reservoir also reads the last output; under the RLS rule, that is FORCE
@@ -36,6 +40,8 @@ class OnlineRegressor {
   OnlineReadout readout_;
   bool feedback_;
   Vector input_;  // ends with the last output, if that is fed back
+  std::optional<Boxed<RunningScale>> scale_;
+  Vector scaled_;
   Vector output_;
 };
 
