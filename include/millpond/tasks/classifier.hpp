@@ -4,8 +4,9 @@
 #include <optional>
 #include <span>
 
+#include "millpond/base/fields.hpp"
 #include "millpond/parts/readout.hpp"
-#include "millpond/parts/reservoir.hpp"
+#include "millpond/tasks/description.hpp"
 
 namespace millpond {
 
@@ -27,9 +28,10 @@ struct ClassifierOptions {
   /// Take NaN as a missing value, and bridge it with a straight line.
   bool fill_gaps = false;
 };
+void list_fields(ClassifierOptions& options, Fields& fields);
 
-/// Gives one label to each sequence. Sequences may differ in length, each starts from the zero
-/// state, and they run on all cores. Threads may share a fitted model.
+/// Gives one label to each sequence. Sequences may differ in length, each starts afresh,
+/// and they run on all cores. Threads may share a fitted model.
 class Classifier {
  public:
   explicit Classifier(const Reservoir& reservoir, const ClassifierOptions& options = {});
@@ -38,8 +40,9 @@ class Classifier {
   /// describe the first.
   static Classifier average(std::span<const Classifier> models);
 
-  /// Labels are 0, 1, 2 and so on.
-  Classifier& fit(std::span<const ConstView> sequences, std::span<const Index> labels);
+  /// Labels are 0, 1, 2 and so on. `weights` is empty, or says how many times each sequence counts.
+  Classifier& fit(std::span<const ConstView> sequences, std::span<const Index> labels,
+                  std::span<const double> weights = {});
   std::vector<Index> predict(std::span<const ConstView> sequences) const;
   /// (sequences, classes): a softmax of the readout, whose sharpness is fitted to the leave-one-out
   /// predictions or, if a ridge was given, to the training ones.
@@ -48,11 +51,11 @@ class Classifier {
   /// The ridge that `fit` would choose, and the mean log loss of its leave-one-out probabilities.
   RidgeScore validate(std::span<const ConstView> sequences, std::span<const Index> labels) const;
 
-  /// An unfitted copy with some options changed, by name, as `Forecaster::with`.
+  /// An unfitted copy with some options changed, as `Description::with`.
   Classifier with(const Value& changes, std::span<const std::string_view> other_names = {}) const;
-  Value settings() const;
-  const ReservoirPtr& reservoir() const { return reservoir_; }
-  const ClassifierOptions& options() const { return options_; }
+  Value settings() const { return members_.front().settings(); }
+  const ReservoirPtr& reservoir() const { return members_.front().reservoir; }
+  const ClassifierOptions& options() const { return members_.front().options; }
   const Readout& readout() const;
 
   static constexpr std::string_view kind = "classifier";
@@ -60,16 +63,12 @@ class Classifier {
   static Classifier restore(const Value& stored);
 
  private:
-  struct Learned;
-  const Learned& learned() const;
+  struct Model;
+  Classifier() = default;
+  const std::vector<std::shared_ptr<const Model>>& models() const;
 
-  ReservoirPtr reservoir_;
-  ClassifierOptions options_;
-  std::shared_ptr<const Learned> learned_;
-  std::vector<Classifier> others_;  // that it is averaged with
+  std::vector<Description<ClassifierOptions>> members_;
+  std::vector<std::shared_ptr<const Model>> models_;  // one for each, once it is fitted
 };
-
-class Fields;
-void list_fields(ClassifierOptions& options, Fields& fields);
 
 }  // namespace millpond

@@ -1,6 +1,7 @@
 #include "millpond/tasks/classifier.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/fields.hpp"
 #include "base/parallel.hpp"
@@ -8,7 +9,6 @@
 #include "parts/readout/examples.hpp"
 #include "parts/readout/leave_one_out.hpp"
 #include "tasks/classification/pooled_features.hpp"
-#include "tasks/named_settings.hpp"
 
 namespace millpond {
 
@@ -30,8 +30,10 @@ struct Sharpness {
 
 /// Newton's method on the log loss. As in Platt's method, the labels are softened by one part in
 /// the number of rows, so that scores which are never wrong do not give certainty.
-Sharpness fit_sharpness(ConstView scores, std::span<const Index> labels) {
-  const double doubt = 1 / real(scores.rows + 2);
+Sharpness fit_sharpness(ConstView scores, std::span<const Index> labels,
+                        std::span<const double> weights) {
+  const double total = std::reduce(weights.begin(), weights.end());
+  const double doubt = 1 / (total + 2);
   Sharpness result{4, 0};
   Vector chances(scores.cols);
   for (int iteration = 0; iteration < 20; ++iteration) {
@@ -44,12 +46,13 @@ Sharpness fit_sharpness(ConstView scores, std::span<const Index> labels) {
       double mean = 0;
       for (Index k = 0; k < scores.cols; ++k) mean += chances[k] * scores(i, k);
       for (Index k = 0; k < scores.cols; ++k) {
-        slope += (chances[k] - doubt / real(scores.cols) - (k == labels[i] ? 1 - doubt : 0)) *
+        slope += weights[i] *
+                 (chances[k] - doubt / real(scores.cols) - (k == labels[i] ? 1 - doubt : 0)) *
                  scores(i, k);
-        bend += chances[k] * (scores(i, k) - mean) * (scores(i, k) - mean);
+        bend += weights[i] * chances[k] * (scores(i, k) - mean) * (scores(i, k) - mean);
       }
       result.log_loss -=
-          std::log(chances[labels[i]] + doubt / real(scores.cols)) / real(scores.rows);
+          weights[i] * std::log(chances[labels[i]] + doubt / real(scores.cols)) / total;
     }
     const double step = bend > 0 ? std::clamp(-slope / bend, -result.value / 2, result.value) : 0;
     if (std::abs(step) < 1e-3 * result.value) break;
@@ -59,38 +62,55 @@ Sharpness fit_sharpness(ConstView scores, std::span<const Index> labels) {
   return result;
 }
 
+/// The labelled sequences that have any weight.
+struct Labelled {
+  std::vector<ConstView> sequences;
+  std::vector<Index> labels;
+  Vector weights;
+  Index classes = 0;
+
+  Labelled(std::span<const ConstView> all, std::span<const Index> all_labels,
+           std::span<const double> all_weights) {
+    require(all.size() == all_labels.size(), "there must be one label for each of the ", all.size(),
+            " sequences, got ", all_labels.size());
+    require_weights(as_column(all_weights), std::ssize(all));
+    for (size_t i = 0; i < all.size(); ++i) {
+      Range::count(0, limits::channels).check("a label", all_labels[i]);
+      classes = std::max(classes, all_labels[i] + 1);
+      if (!all_weights.empty() && all_weights[i] == 0) continue;
+      sequences.push_back(all[i]);
+      labels.push_back(all_labels[i]);
+      weights.push_back(all_weights.empty() ? 1 : all_weights[i]);
+    }
+    require(all.empty() || !labels.empty(), "every sample_weight is zero");
+    require(!labels.empty() && std::ranges::min(labels) < std::ranges::max(labels),
+            "the labels must hold at least two classes, and not one class");
+  }
+};
+
 struct Problem {
+  const Labelled& data;
   Pooler pooler;
   Matrix features;
   Matrix targets;
 
-  Problem(const Reservoir& reservoir, const ClassifierOptions& options,
-          std::span<const ConstView> sequences, std::span<const Index> labels)
-      : pooler(prepare(reservoir, options, sequences, labels)),
-        features(Matrix::uninitialised(std::ssize(labels), pooler.features())),
-        targets(std::ssize(labels), std::ranges::max(labels) + 1) {
-    pooler.pool(sequences, features);
+  Problem(const Description<ClassifierOptions>& description, const Labelled& labelled)
+      : data(labelled),
+        pooler(Pooler::prepare(description, data.sequences, data.weights)),
+        features(Matrix::uninitialised(std::ssize(data.labels), pooler.features())),
+        targets(features.rows(), data.classes) {
+    pooler.pool(data.sequences, features);
     require_finite_sums(features);
-    for (Index i = 0; const Index label : labels) targets(i++, label) = 1;
-  }
-
-  static Pooler prepare(const Reservoir& reservoir, const ClassifierOptions& options,
-                        std::span<const ConstView> sequences, std::span<const Index> labels) {
-    require(sequences.size() == labels.size(), "there must be one label for each of the ",
-            sequences.size(), " sequences, got ", labels.size());
-    require(!labels.empty() && std::ranges::min(labels) < std::ranges::max(labels),
-            "the labels must hold at least two classes");
-    for (const Index label : labels) Range::count(0, limits::channels).check("a label", label);
-    return Pooler::prepare(reservoir, options, sequences);
+    for (Index i = 0; const Index label : data.labels) targets(i++, label) = 1;
   }
 
   /// Of ridges that do equally well, the largest.
-  std::pair<double, Sharpness> cross_validate(std::optional<double> ridge,
-                                              std::span<const Index> labels) const {
-    const LeaveOneOut left_out(features, targets);
+  std::pair<double, Sharpness> cross_validate(std::optional<double> ridge) const {
+    const LeaveOneOut left_out(features, targets, data.weights);
     std::pair<double, Sharpness> best{0, {1, infinity}};
     for (const double candidate : ridge ? Vector{*ridge} : left_out.ridges()) {
-      const Sharpness fitted = fit_sharpness(left_out.predictions(candidate), labels);
+      const Sharpness fitted =
+          fit_sharpness(left_out.predictions(candidate), data.labels, data.weights);
       if (fitted.log_loss < best.second.log_loss) best = {candidate, fitted};
     }
     return best;
@@ -99,7 +119,7 @@ struct Problem {
 
 }  // namespace
 
-struct Classifier::Learned {
+struct Classifier::Model {
   Pooler pooler;
   Readout readout;
   double sharpness;
@@ -116,57 +136,70 @@ void list_fields(ClassifierOptions& options, Fields& fields) {
 }
 
 Classifier::Classifier(const Reservoir& reservoir, const ClassifierOptions& options)
-    : reservoir_(make_reservoir(reservoir.settings())), options_(checked(options)) {}
+    : members_{Description<ClassifierOptions>::of(reservoir, options)} {}
 
 Classifier Classifier::average(std::span<const Classifier> models) {
   require(!models.empty(), "an average needs at least one model");
-  Classifier averaged(*models.front().reservoir_, models.front().options_);
-  for (const Classifier& model : models) {
-    require(model.others_.empty(), "the models to average must not be averages themselves");
-    if (&model != models.data()) averaged.others_.emplace_back(*model.reservoir_, model.options_);
-  }
+  Classifier averaged;
+  for (const Classifier& model : models)
+    std::ranges::copy(model.members_, std::back_inserter(averaged.members_));
   return averaged;
 }
 
-Classifier& Classifier::fit(std::span<const ConstView> sequences, std::span<const Index> labels) {
-  std::vector<Classifier> others = others_;
-  for (Classifier& other : others) other.fit(sequences, labels);
-  const Problem problem(*reservoir_, options_, sequences, labels);
-  auto [ridge, sharpness] =
-      options_.ridge ? std::pair(*options_.ridge, Sharpness{}) : problem.cross_validate({}, labels);
-  const Readout readout = fit_readout(problem.features, problem.targets, {ridge});
-  if (options_.ridge) sharpness = fit_sharpness(readout.predict(problem.features), labels);
-  learned_ = std::make_shared<const Learned>(Learned{problem.pooler, readout, sharpness.value});
-  others_ = std::move(others);
+Classifier Classifier::with(const Value& changes,
+                            std::span<const std::string_view> other_names) const {
+  Classifier changed;
+  for (const auto& member : members_) changed.members_.push_back(member.with(changes, other_names));
+  return changed;
+}
+
+Classifier& Classifier::fit(std::span<const ConstView> sequences, std::span<const Index> labels,
+                            std::span<const double> weights) {
+  const Labelled data(sequences, labels, weights);
+  std::vector<std::shared_ptr<const Model>> fitted;
+  for (const auto& member : members_) {
+    const Problem problem(member, data);
+    const std::optional<double>& given = member.options.ridge;
+    auto [ridge, sharpness] = given ? std::pair(*given, Sharpness{}) : problem.cross_validate({});
+    const Readout readout =
+        fit_readout(problem.features, problem.targets, {ridge}, as_column(data.weights));
+    if (given)
+      sharpness = fit_sharpness(readout.predict(problem.features), data.labels, data.weights);
+    fitted.push_back(
+        std::make_shared<const Model>(Model{problem.pooler, readout, sharpness.value}));
+  }
+  models_ = std::move(fitted);
   return *this;
 }
 
 RidgeScore Classifier::validate(std::span<const ConstView> sequences,
                                 std::span<const Index> labels) const {
-  const auto [ridge, sharpness] =
-      Problem(*reservoir_, options_, sequences, labels).cross_validate(options_.ridge, labels);
+  const Labelled data(sequences, labels, {});
+  const auto [ridge, sharpness] = Problem(members_.front(), data).cross_validate(options().ridge);
   return {ridge, sharpness.log_loss};
 }
 
 Matrix Classifier::probabilities(std::span<const ConstView> sequences) const {
   constexpr Index sequences_at_once = 512;
-  const Learned& model = learned();
-  model.pooler.require_readable(sequences);
-  Matrix chances(std::ssize(sequences), model.readout.outputs());
-  Matrix features =
-      Matrix::uninitialised(std::min(chances.rows(), sequences_at_once), model.pooler.features());
-  in_pieces(chances.rows(), sequences_at_once, [&](Index first, Index count) {
-    model.pooler.pool(sequences.subspan(first, count), features.slice_rows(0, count));
-    for (Index i = 0; i < count; ++i) {
-      model.readout.apply(features.row(i), chances.row(first + i));
-      if (!all_finite(chances.row(first + i)))
-        throw NumericalFailure(concat("the states overflowed on sequence ", first + i));
-      softmax(chances.row(first + i), model.sharpness);
-    }
-  });
-  for (const Classifier& other : others_) add_scaled(1, other.probabilities(sequences), chances);
-  scale(1 / real(1 + others_.size()), chances);
-  return chances;
+  Matrix means(std::ssize(sequences), readout().outputs());
+  Vector chances(means.cols());
+  for (const auto& model : models()) {
+    model->pooler.require_readable(sequences);
+    Matrix features =
+        Matrix::uninitialised(std::min(means.rows(), sequences_at_once), model->pooler.features());
+    in_pieces(means.rows(), sequences_at_once, [&](Index first, Index count) {
+      model->pooler.pool(sequences.subspan(first, count), features.slice_rows(0, count));
+      for (Index i = 0; i < count; ++i) {
+        model->readout.apply(features.row(i), chances);
+        if (!all_finite(chances))
+          throw NumericalFailure(concat("the states overflowed on sequence ", first + i));
+        softmax(chances, model->sharpness);
+        add_scaled(1, chances, means.row(first + i));
+      }
+    });
+  }
+  scale(1 / real(models_.size()), means);
+  return means;
 }
 
 std::vector<Index> Classifier::predict(std::span<const ConstView> sequences) const {
@@ -176,54 +209,40 @@ std::vector<Index> Classifier::predict(std::span<const ConstView> sequences) con
   return labels;
 }
 
-const Classifier::Learned& Classifier::learned() const {
-  require(learned_ != nullptr, "the classifier has not been fitted; call fit first");
-  return *learned_;
+const std::vector<std::shared_ptr<const Classifier::Model>>& Classifier::models() const {
+  require(!models_.empty(), "the classifier has not been fitted; call fit first");
+  return models_;
 }
 
-Classifier Classifier::with(const Value& changes,
-                            std::span<const std::string_view> other_names) const {
-  ReservoirPtr changed = reservoir_;
-  const Value own = apply_to_reservoir(changed, changes, write_options(options_), other_names);
-  Classifier model(*changed, read_options(own, options_));
-  for (const Classifier& other : others_) model.others_.push_back(other.with(changes, other_names));
-  return model;
-}
-
-Value Classifier::settings() const { return reservoir_->settings().with(write_options(options_)); }
-const Readout& Classifier::readout() const { return learned().readout; }
+const Readout& Classifier::readout() const { return models().front()->readout; }
 
 Value Classifier::store() const {
-  Value stored{{"reservoir", reservoir_->settings()},
-               {"options", write_options(options_)},
-               {"others", list_of(others_, &Classifier::store)}};
-  if (!learned_) return stored;
-  return stored.with({{"scaling", learned_->pooler.scaling.store()},
-                      {"network", learned_->pooler.network->store()},
-                      {"readout", learned_->readout.store()},
-                      {"sharpness", learned_->sharpness}});
+  Value::List members = list_of(members_, &Description<ClassifierOptions>::store).list();
+  for (size_t i = 0; const auto& model : models_) {
+    members[i] = members[i]
+                     .with(model->pooler.store())
+                     .with({{"readout", model->readout.store()}, {"sharpness", model->sharpness}});
+    ++i;
+  }
+  return {{"members", members}};
 }
 
 Classifier Classifier::restore(const Value& stored) {
-  Classifier model(*make_reservoir(stored["reservoir"]),
-                   read_options<ClassifierOptions>(stored["options"]));
-  for (const Value& other : stored["others"].list()) model.others_.push_back(restore(other));
-  if (stored.find("network") == nullptr) return model;
-  const Learned learned{{Scaling::restore(stored["scaling"]), restore_network(stored["network"]),
-                         model.options_.pooling, model.options_.segments, model.options_.fill_gaps},
-                        Readout::restore(stored["readout"]),
-                        stored["sharpness"].number()};
-  Range::above(0).check("sharpness", learned.sharpness);
-  require(learned.pooler.network->sizes().inputs == learned.pooler.scaling.columns() &&
-              learned.pooler.features() == learned.readout.features() &&
-              learned.readout.outputs() > 1,
-          "the parts of the classifier do not fit together");
-  for (const Classifier& other : model.others_) {
-    require(other.readout().outputs() == learned.readout.outputs(),
-            "the classifiers that are averaged have different classes");
+  Classifier restored;
+  for (const Value& member : stored["members"].list()) {
+    const auto& description =
+        restored.members_.emplace_back(Description<ClassifierOptions>::restore(member));
+    if (member.find("network") == nullptr) continue;
+    const auto model = restored.models_.emplace_back(std::make_shared<const Model>(
+        Model{Pooler::restore(member, description.options), Readout::restore(member["readout"]),
+              member["sharpness"].number()}));
+    Range::above(0).check("sharpness", model->sharpness);
+    require(model->pooler.features() == model->readout.features() && model->readout.outputs() > 1 &&
+                model->readout.outputs() == restored.readout().outputs(),
+            "the parts of the classifier do not fit together");
   }
-  model.learned_ = std::make_shared<const Learned>(learned);
-  return model;
+  require(!restored.members_.empty(), "it has no members");
+  return restored;
 }
 
 }  // namespace millpond

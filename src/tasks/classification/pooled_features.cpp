@@ -39,13 +39,16 @@ void Pooler::require_readable(std::span<const ConstView> sequences) const {
   }
 }
 
-Pooler Pooler::prepare(const Reservoir& reservoir, const ClassifierOptions& options,
-                       std::span<const ConstView> sequences) {
+Pooler Pooler::prepare(const Description<ClassifierOptions>& description,
+                       std::span<const ConstView> sequences, std::span<const double> weights) {
+  const Reservoir& reservoir = *description.reservoir;
+  const ClassifierOptions& options = description.options;
+  require(!sequences.empty(), "there is no sequence to fit");
   const Index channels = sequences.front().cols;
   Pooler pooler{Scaling::identity(channels), nullptr, options.pooling, options.segments,
                 options.fill_gaps};
   pooler.require_readable(sequences);
-  if (options.standardise) pooler.scaling = Scaling::of(column_moments(sequences));
+  if (options.standardise) pooler.scaling = Scaling::of(column_moments(sequences, weights));
   reservoir.require_room(std::ssize(sequences));
   const NetworkPtr network = reservoir.build(channels, [&] {
     std::vector<Matrix> scaled;
@@ -57,6 +60,20 @@ Pooler Pooler::prepare(const Reservoir& reservoir, const ClassifierOptions& opti
   });
   pooler.network = with_extra_features(network, options.include_squares, options.include_inputs);
   return pooler;
+}
+
+Pooler Pooler::restore(const Value& stored, const ClassifierOptions& options) {
+  Pooler pooler{Scaling::restore(stored["scaling"]), restore_network(stored["network"]),
+                options.pooling, options.segments, options.fill_gaps};
+  require(pooler.network->sizes().inputs == pooler.scaling.columns(),
+          "the network does not fit the inputs");
+  return pooler;
+}
+
+Matrix Pooler::steps(ConstView sequence) const {
+  Matrix rows = with_gaps_bridged(sequence, scaling.centre);
+  scaling.apply(rows, rows);
+  return Stream(network).run(rows);
 }
 
 void Pooler::pool(std::span<const ConstView> sequences, View rows) const {
