@@ -8,9 +8,10 @@ namespace {
 /// Takes a list of settings and a score to beat, and gives a list of trials, all as plain data.
 using Evaluate = std::function<Value(Value, std::optional<double>)>;
 
-TuneOptions tune_options(const Value& settings, const Progress& progress,
-                         const Evaluate& evaluate) {
-  auto options = read_options<TuneOptions>(settings);
+TuneOptions tune_options(const Value& settings, const Progress& progress = {},
+                         const Evaluate& evaluate = {}) {
+  auto options = read_options<TuneOptions>(settings.without("reservoir"));
+  if (!settings["reservoir"].is_none()) options.reservoir = make_reservoir(settings["reservoir"]);
   options.progress = progress;
   if (!evaluate) return options;
   options.evaluate = [&](const std::vector<Value>& batch, std::optional<double> score_to_beat) {
@@ -23,8 +24,10 @@ TuneOptions tune_options(const Value& settings, const Progress& progress,
 }
 
 Value search_summary(const SearchResult& search, const std::vector<Index>& chosen) {
+  Value importance = Value::Map();
+  for (const auto& [name, share] : search.importance) importance.set(name, share);
   return {{"trials", list_of(search.trials, &Trial::to_value)},
-          {"importance", search.importance},
+          {"importance", importance},
           {"chosen", list_of(chosen)}};
 }
 
@@ -44,7 +47,7 @@ void bind_supervised(nb::module_& module, const char* tune_name, auto tuner,
   module.def(
       objective_name,
       [=](const Sequences& inputs, const Targets& targets, const Value& settings) {
-        return objective(inputs, targets, read_options<TuneOptions>(settings));
+        return objective(inputs, targets, tune_options(settings));
       },
       nb::keep_alive<0, 1>(), nb::keep_alive<0, 2>());
 }
@@ -55,7 +58,7 @@ void bind_tune(nb::module_& module) {
   nb::class_<Dimension>(module, "Dimension")
       .def_ro("name", &Dimension::name)
       .def_ro("choices", &Dimension::choices)
-      .def_ro("activations", &Dimension::activations)
+      .def_prop_ro("activations", [](const Dimension& d) { return d.only_with.values; })
       .def("value_at", &Dimension::value_at);
   nb::class_<Objective>(module, "Objective")
       .def("dimensions", [](const Objective& objective) { return objective.space().dimensions; })
@@ -77,7 +80,7 @@ void bind_tune(nb::module_& module) {
           "__init__",
           [](ForecastObjective* place, const std::vector<ConstView>& series,
              const Value& settings) {
-            new (place) ForecastObjective(series, read_options<TuneOptions>(settings));
+            new (place) ForecastObjective(series, tune_options(settings));
           },
           nb::keep_alive<1, 2>(), Computing())
       .def(

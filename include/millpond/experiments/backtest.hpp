@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 
+#include "millpond/base/fields.hpp"
 #include "millpond/tasks/forecaster.hpp"
 
 namespace millpond {
@@ -61,7 +62,6 @@ Backtest backtest(const Forecaster& model, std::span<const ConstView> series,
 /// there are too small, and `chose_the_model` widens the intervals to allow for that.
 Calibration calibrate(const Backtest& backtest, bool chose_the_model = false);
 
-class Fields;
 void list_fields(BacktestOptions& options, Fields& fields);
 
 }  // namespace millpond

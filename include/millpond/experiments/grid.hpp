@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "millpond/base/execution.hpp"
+#include "millpond/base/fields.hpp"
 #include "millpond/base/random.hpp"
 #include "millpond/base/value.hpp"
 
@@ -88,7 +89,6 @@ class Grid {
   std::shared_ptr<const Experiment> experiment_;
 };
 
-class Fields;
 void list_fields(Study& study, Fields& fields);
 
 }  // namespace millpond

@@ -5,31 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "millpond/base/dimension.hpp"
 #include "millpond/base/execution.hpp"
 #include "millpond/base/random.hpp"
 #include "millpond/base/value.hpp"
 
 namespace millpond {
-
-/// One setting that a search varies, as a function of a place between 0 and 1.
-struct Dimension {
-  std::string name;
-  /// If there are any, the value is one of these. Otherwise it is a number from `low` to `high`.
-  Value::List choices = {};
-  double low = 0;
-  double high = 1;
-  bool log = false;
-  bool whole = false;
-  /// Places under this give exactly 0, and places within `top_share` of 1 give exactly `high`.
-  double zero_share = 0;
-  double top_share = 0;
-  /// If there are any, it applies only with one of these activations.
-  std::vector<std::string> activations = {};
-
-  Value value_at(double place) const;
-  /// The place whose value is nearest.
-  double place_of(const Value& value) const;
-};
 
 /// The settings that a search varies, and those that it does not.
 struct Space {
@@ -44,6 +25,11 @@ struct Space {
   bool realises(const Value& settings, const Value& guess) const;
   /// Moves each place to the middle of all that give the same settings.
   Vector canonical(Vector places) const;
+};
+
+struct NamedNumber {
+  std::string name;
+  double value;
 };
 
 /// One candidate, and how it did.
@@ -64,8 +50,10 @@ struct Trial {
   /// Higher is better. It is a logarithm, so a step of 0.69 is a factor of two. −∞ unless the
   /// status is ok or outclassed.
   double score = 0;
-  /// What the score came from, by name.
-  Value measures = {};
+  /// What the score came from.
+  std::vector<NamedNumber> measures = {};
+  /// Why it could not be fitted.
+  std::string failure = {};
 
   Value to_value() const;
   static Trial from_value(const Value& value);
@@ -101,8 +89,8 @@ struct SearchOptions {
 struct SearchResult {
   /// In the order tried.
   std::vector<Trial> trials;
-  /// For each dimension by name, its share in how the fitted score varies.
-  Value importance;
+  /// Each dimension's share in how the fitted score varies.
+  std::vector<NamedNumber> importance;
 };
 
 /// Bayesian optimisation with a Gaussian process. Gives the same trials on any number of threads.

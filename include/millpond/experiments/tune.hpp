@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "millpond/base/fields.hpp"
 #include "millpond/experiments/backtest.hpp"
 #include "millpond/experiments/search.hpp"
 #include "millpond/tasks/classifier.hpp"
@@ -22,8 +23,8 @@ struct TuneOptions {
   /// The steps ahead that matter. Empty, or longer than forecasts stay valid, tunes a predictable
   /// series for valid time.
   std::optional<Index> horizon = {};
-  /// The description of the reservoir to start from, as `Reservoir::settings` gives it.
-  Value reservoir = {};
+  /// One to start from, in place of an ESN. It keeps its size.
+  ReservoirPtr reservoir = {};
   /// For any option of the model: a value that fixes it, a list of choices, or {from, to, log}.
   /// To fix an option whose value is a list, such as `drivers`, give it as the only choice.
   Value settings = {};
@@ -111,7 +112,6 @@ SearchOptions search_options(const TuneOptions& options, Index default_trials);
 /// given over a series, as two columns.
 Matrix activation_inputs(const Forecaster& model, ConstView series);
 
-class Fields;
 void list_fields(TuneOptions& options, Fields& fields);
 
 }  // namespace millpond

@@ -34,7 +34,10 @@ class Tuning:
         import pandas as pd
 
         rows = [
-            {"status": t["status"], "score": t["score"]} | t["measures"] | _shown(t["settings"])
+            {"status": t["status"], "score": t["score"]}
+            | t["measures"]
+            | ({"failure": t["failure"]} if t["failure"] else {})
+            | _shown(t["settings"])
             for t in self._search["trials"]
         ]
         table = pd.DataFrame(rows).rename_axis("trial")

@@ -52,7 +52,7 @@ class Proposer {
   void tell(const Vector& places, double score) { tried_.push_back({score, places}); }
 
   /// How far the fitted score moves when one dimension is swapped among the trials.
-  Value importance() {
+  std::vector<NamedNumber> importance() {
     fit();
     const Index count = std::min<Index>(std::ssize(tried_), 100);
     Vector shifts(space_.dimensions.size());
@@ -65,9 +65,9 @@ class Proposer {
       }
     }
     const double total = std::reduce(shifts.begin(), shifts.end());
-    Value shares = Value::Map();
+    std::vector<NamedNumber> shares;
     for (size_t d = 0; d < shifts.size(); ++d)
-      shares.set(space_.dimensions[d].name, total > 0 ? shifts[d] / total : 0);
+      shares.push_back({space_.dimensions[d].name, total > 0 ? shifts[d] / total : 0});
     return shares;
   }
 

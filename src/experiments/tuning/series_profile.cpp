@@ -1,7 +1,6 @@
 #include "experiments/tuning/series_profile.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/checks.hpp"
 #include "base/parallel.hpp"
@@ -67,9 +66,7 @@ SeriesProfile::SeriesProfile(std::span<const ConstView> series, const Forecaster
                             .drivers = given.drivers,
                             .inferred = given.inferred,
                             .fill_gaps = given.fill_gaps};
-  const Index rows = std::transform_reduce(series.begin(), series.end(), Index{0}, std::plus(),
-                                           [](ConstView view) { return view.rows; });
-  if (rows >= fewest_rows_for_a_pilot) try_pilots(series, options);
+  if (forecasting::total_rows(series) >= fewest_rows_for_a_pilot) try_pilots(series, options);
   if (is_exact()) return;
 
   periods = candidate_periods(some_columns(last, roles.fed_back),

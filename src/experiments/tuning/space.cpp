@@ -6,13 +6,11 @@
 namespace millpond {
 namespace {
 
-constexpr std::string_view channel_prefix = "input_scaling_";
-
 bool applies(const Dimension& dimension, const Value& settings) {
-  if (dimension.activations.empty()) return true;
-  const Value* activation = settings.find("activation");
-  return activation != nullptr &&
-         std::ranges::count(dimension.activations, activation->describe()) > 0;
+  const auto& [name, values] = dimension.only_with;
+  const Value* setting = settings.find(name);
+  return name.empty() ||
+         (setting != nullptr && std::ranges::count(values, setting->describe()) > 0);
 }
 
 }  // namespace
@@ -46,22 +44,24 @@ Value Space::settings_at(const Vector& places) const {
   require_channels("places", as_row(places), std::ssize(dimensions));
   Value settings = fixed.map();
   Vector channel_factors;
+  std::string shared;
   for (size_t d = 0; d < dimensions.size(); ++d) {
     const Dimension& dimension = dimensions[d];
-    if (dimension.name.starts_with(channel_prefix)) {
+    if (!applies(dimension, settings)) continue;
+    if (!dimension.shares.empty()) {
+      shared = dimension.shares;
       channel_factors.push_back(dimension.value_at(places[d]).number());
-    } else if (applies(dimension, settings)) {
+    } else {
       settings.set(dimension.name, dimension.value_at(places[d]));
     }
   }
   if (channel_factors.empty()) return settings;
-  // The factors only share the scaling out among the channels.
   double log_mean = 0;
   for (const double factor : channel_factors)
     log_mean += std::log(factor) / real(channel_factors.size());
   for (double& factor : channel_factors)
-    factor = rounded(settings["input_scaling"].number() * factor / std::exp(log_mean), 3);
-  return settings.set("input_scaling", list_of(channel_factors));
+    factor = rounded(settings[shared].number() * factor / std::exp(log_mean), 3);
+  return settings.set(shared, list_of(channel_factors));
 }
 
 Vector Space::moved_to(const Value& guess, Vector places) const {
@@ -93,17 +93,25 @@ Vector Space::canonical(Vector places) const {
 
 Value Trial::to_value() const {
   constexpr std::string_view names[] = {"ok", "outclassed", "unstable", "failed"};
+  Value named_measures = Value::Map();
+  for (const auto& [name, number] : measures) named_measures.set(name, number);
   return {{"settings", settings},
           {"status", names[static_cast<size_t>(status)]},
           {"score", score},
-          {"measures", measures}};
+          {"measures", named_measures},
+          {"failure", failure}};
 }
 
 Trial Trial::from_value(const Value& value) {
   constexpr std::string_view names[] = {"ok", "outclassed", "unstable", "failed"};
-  return {value["settings"],
-          static_cast<Status>(find_name("status", value["status"].text(), names)),
-          value["score"].number(), value["measures"]};
+  Trial trial{value["settings"],
+              static_cast<Status>(find_name("status", value["status"].text(), names)),
+              value["score"].number(),
+              {},
+              value["failure"].text()};
+  for (const auto& [name, number] : value["measures"].map())
+    trial.measures.push_back({name, number.number()});
+  return trial;
 }
 
 }  // namespace millpond

@@ -32,6 +32,22 @@ Bounds read_bounds(std::string_view name, const Value& wish) {
   return bounds;
 }
 
+void try_extremes(const Space& space, const std::function<void(const Value&)>& check) {
+  size_t steps = 2;
+  for (const Dimension& dimension : space.dimensions)
+    steps = std::max(steps, dimension.choices.size());
+  for (size_t step = 0; step < steps; ++step) {
+    for (const double end : {0, 1}) {
+      Vector places;
+      for (const Dimension& dimension : space.dimensions) {
+        const size_t count = dimension.choices.size();
+        places.push_back(count == 0 ? end : (real(step % count) + 0.5) / real(count));
+      }
+      check(space.settings_at(places));
+    }
+  }
+}
+
 }  // namespace
 
 void SpaceBuilder::grant(const std::string& name, const Value& wish, Dimension ours) {
@@ -47,12 +63,12 @@ void SpaceBuilder::grant(const std::string& name, const Value& wish, Dimension o
          .high = bounds.to,
          .log = bounds.log.value_or(bounds.from > 0 && bounds.to >= 10 * bounds.from),
          .whole = is_count,
-         .activations = std::move(ours.activations)});
-  } else if (wish.type() == Value::Type::list || !ours.activations.empty()) {
+         .only_with = std::move(ours.only_with)});
+  } else if (wish.type() == Value::Type::list || !ours.only_with.setting.empty()) {
     const Value::List choices = wish.type() == Value::Type::list ? wish.list() : Value::List{wish};
     require(!choices.empty(), "the list of choices for ", name, " is empty");
     space_.dimensions.push_back(
-        {.name = name, .choices = choices, .activations = std::move(ours.activations)});
+        {.name = name, .choices = choices, .only_with = std::move(ours.only_with)});
   } else {
     space_.fixed.set(name, wish);
   }
@@ -69,64 +85,22 @@ void SpaceBuilder::fix(std::string_view name, const Value& value) {
   if (!is_wished(name)) space_.fixed.set(name, value);
 }
 
-void SpaceBuilder::offer_reservoir(const Reservoir& reservoir, Index inputs, bool precise) {
-  const std::vector<std::string> names = reservoir.option_names();
-  const auto has = [&](std::string_view name) { return std::ranges::count(names, name) > 0; };
-  const auto offer_if_known = [&](const Dimension& dimension) {
-    if (has(dimension.name)) offer(dimension);
-  };
-  Value::List activations{"tanh", "sin",      "swish",   "gelu",         "logish",
-                          "mish", "softplus", "sigmoid", "shifted_tanh", "rational"};
-  if (!precise)
-    activations = {"tanh", "identity", "sin", "swish", "sigmoid", "shifted_tanh", "rational"};
-  offer_if_known({.name = "activation", .choices = activations});
-
-  // A parameter is searched only if some activation that may be chosen is named without it.
-  const Value* wish = wishes_.find("activation");
-  if (wish != nullptr)
-    activations = wish->type() == Value::Type::list ? wish->list() : Value::List{*wish};
-  const Dimension parameters[] = {
-      {.name = "beta",
-       .low = 0.1,
-       .high = 3,
-       .log = true,
-       .activations = {"swish", "monotonic_swish"}},
-      {.name = "shift", .low = 0, .high = 3, .activations = {"shifted_tanh"}},
-      {.name = "slope", .low = -1, .high = 1, .activations = {"leaky_relu"}},
-      {.name = "a2", .low = 0, .high = 1, .activations = {"rational"}},
-      {.name = "a3", .low = -0.3, .high = 0.3, .activations = {"rational"}},
-      {.name = "b2", .low = 0.01, .high = 1, .log = true, .activations = {"rational"}},
-      {.name = "b4",
-       .low = 1e-4,
-       .high = 0.3,
-       .log = true,
-       .zero_share = 0.1,
-       .activations = {"rational"}},
-  };
-  for (const Dimension& parameter : parameters) {
-    const auto takes_it = [&](const Value& choice) {
-      return std::ranges::count(parameter.activations, choice.describe()) > 0;
-    };
-    if (std::ranges::any_of(activations, takes_it)) offer_if_known(parameter);
+void SpaceBuilder::offer_reservoir(const Reservoir& reservoir, Aim aim, Index inputs,
+                                   const Dimension::Condition& by_channel) {
+  for (Dimension& dimension : reservoir.search_space(aim, inputs)) {
+    if (!dimension.shares.empty()) dimension.only_with = by_channel;
+    if (!is_wished(dimension.shares) && may_hold(dimension.only_with)) offer(dimension);
   }
+}
 
-  offer_if_known({.name = "input_scaling", .low = precise ? 0.01 : 0.02, .high = 3, .log = true});
-  const bool by_channel = reservoir.settings().find("input_scaling") != nullptr &&
-                          !is_wished("input_scaling") && inputs >= 2 && inputs <= 8;
-  for (Index c = 0; by_channel && c < inputs; ++c) {
-    offer({.name = concat("input_scaling_", c), .low = 1.0 / 8, .high = 8, .log = true});
-  }
-  offer_if_known({.name = "bias_scaling", .low = 0.05, .high = 4, .log = true});
-  offer_if_known({.name = "spectral_radius",
-                  .low = precise ? 0.005 : 0.1,
-                  .high = 1.5,
-                  .log = true,
-                  .zero_share = precise ? 0.1 : 0});
-  offer_if_known({.name = "leak_rate", .low = 0.05, .high = 1, .log = true, .top_share = 0.2});
-  offer_if_known({.name = "te_max", .low = 0.1, .high = 1});
-  offer_if_known({.name = "ti_max", .low = 0.2, .high = 1.5});
-  offer_if_known({.name = "delays", .low = 1, .high = 6, .whole = true});
-  offer_if_known({.name = "stride", .low = 1, .high = 8, .log = true, .whole = true});
+bool SpaceBuilder::may_hold(const Dimension::Condition& condition) const {
+  if (condition.setting.empty()) return true;
+  const auto is_met_by = [&](const Value& value) {
+    return std::ranges::count(condition.values, value.describe()) > 0;
+  };
+  if (const Value* fixed = space_.fixed.find(condition.setting)) return is_met_by(*fixed);
+  const auto searched = std::ranges::find(space_.dimensions, condition.setting, &Dimension::name);
+  return searched != space_.dimensions.end() && std::ranges::any_of(searched->choices, is_met_by);
 }
 
 std::pair<double, double> SpaceBuilder::take_ridge(double least, double most) {
@@ -138,10 +112,11 @@ std::pair<double, double> SpaceBuilder::take_ridge(double least, double most) {
   return {bounds.from, bounds.to};
 }
 
-Space SpaceBuilder::finish() {
+Space SpaceBuilder::finish(const std::function<void(const Value&)>& check) {
   for (const auto& [name, wish] : wishes_.map()) {
     if (granted_.find(name) == nullptr) grant(name, wish, {});
   }
+  try_extremes(space_, check);
   return space_;
 }
 
@@ -150,20 +125,14 @@ void require_within(const Reservoir& reservoir, Index most_units) {
           " units, over the limit of ", most_units);
 }
 
-void try_extremes(const Space& space, const std::function<void(const Value&)>& check) {
-  size_t steps = 2;
-  for (const Dimension& dimension : space.dimensions)
-    steps = std::max(steps, dimension.choices.size());
-  for (size_t step = 0; step < steps; ++step) {
-    for (const double end : {0, 1}) {
-      Vector places;
-      for (const Dimension& dimension : space.dimensions) {
-        const size_t count = dimension.choices.size();
-        places.push_back(count == 0 ? end : (real(step % count) + 0.5) / real(count));
-      }
-      check(space.settings_at(places));
-    }
-  }
+const Value* only_choice(const Value& wish) {
+  if (wish.type() == Value::Type::list)
+    return wish.list().size() == 1 ? wish.list().data() : nullptr;
+  return wish.type() == Value::Type::map ? nullptr : &wish;
+}
+
+ReservoirPtr starting_reservoir(const TuneOptions& options) {
+  return options.reservoir ? options.reservoir : make_reservoir({});
 }
 
 }  // namespace millpond

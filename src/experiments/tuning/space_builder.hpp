@@ -1,7 +1,6 @@
 #pragma once
 
-#include "millpond/experiments/search.hpp"
-#include "millpond/parts/reservoir.hpp"
+#include "millpond/experiments/tune.hpp"
 
 namespace millpond {
 
@@ -16,17 +15,21 @@ class SpaceBuilder {
   void fix(std::string_view name, const Value& value);
   bool is_wished(std::string_view name) const { return wishes_.find(name) != nullptr; }
 
-  /// Whichever of the usual settings this reservoir has. `precise` spans what exact data need.
-  void offer_reservoir(const Reservoir& reservoir, Index inputs, bool precise);
+  /// The ranges that the reservoir gives for itself. Those of single channels apply only under
+  /// `by_channel`.
+  void offer_reservoir(const Reservoir& reservoir, Aim aim, Index inputs,
+                       const Dimension::Condition& by_channel = {});
 
   /// Takes the wish for the ridge, which is solved for and not searched. Gives its range.
   std::pair<double, double> take_ridge(double least, double most);
 
-  /// Adds the wishes that nothing was offered for.
-  Space finish();
+  /// Adds the wishes that nothing was offered for. Calls `check` on settings that between them take
+  /// every choice and both ends of every range.
+  Space finish(const std::function<void(const Value&)>& check);
 
  private:
   void grant(const std::string& name, const Value& wish, Dimension ours);
+  bool may_hold(const Dimension::Condition& condition) const;
 
   Value wishes_;
   Value granted_;
@@ -35,7 +38,10 @@ class SpaceBuilder {
 
 void require_within(const Reservoir& reservoir, Index most_units);
 
-/// Calls `check` on settings that between them take every choice and both ends of every range.
-void try_extremes(const Space& space, const std::function<void(const Value&)>& check);
+/// The value that a wish leaves no choice but, or null.
+const Value* only_choice(const Value& wish);
+
+/// The one given, or else an ESN.
+ReservoirPtr starting_reservoir(const TuneOptions& options);
 
 }  // namespace millpond

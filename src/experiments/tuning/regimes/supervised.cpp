@@ -16,12 +16,12 @@ class SupervisedObjective final : public Objective {
                       const TuneOptions& options)
       : inputs_(inputs.begin(), inputs.end()),
         targets_(targets.begin(), targets.end()),
-        base_(*make_reservoir(checked(options).reservoir)) {
+        base_(*starting_reservoir(checked(options))) {
     require(!inputs.empty(), "there is no sequence to tune on");
     require(!options.horizon, "horizon applies only to forecasts");
     const Index units = options.units.value_or(base_.reservoir()->units());
     SpaceBuilder builder(options.settings);
-    if (options.reservoir.is_none()) {
+    if (!options.reservoir) {
       constexpr Index sequences_per_unit = 7;
       const Index worth_fitting = std::max<Index>(std::ssize(inputs) / sequences_per_unit, 30);
       if (classifies && !builder.is_wished("units"))
@@ -29,28 +29,29 @@ class SupervisedObjective final : public Objective {
       builder.fix("units", units / members_);
       builder.fix("seed", options.seed);
     }
-    builder.offer_reservoir(*base_.reservoir(), inputs.front().cols, false);
+    // What is fed back makes more channels, so those are then not scaled one by one.
+    const Dimension::Condition no_feedback{"feedback", {Value(false).describe()}};
+    if (!classifies) builder.offer({.name = "feedback", .choices = {false, true}});
+    builder.offer_reservoir(*base_.reservoir(), Aim::supervised_loss, inputs.front().cols,
+                            classifies ? Dimension::Condition() : no_feedback);
     builder.offer({.name = "include_inputs", .choices = {false, true}});
     builder.offer({.name = "include_squares", .choices = {false, true}});
     if (classifies) builder.offer({.name = "segments", .low = 1, .high = 5, .whole = true});
-    space_ = builder.finish();
-    try_extremes(space_, [&](const Value& settings) {
-      require_within(*base_.with(settings).reservoir(), units);
-    });
+    space_ = builder.finish(
+        [&](const Value& settings) { require_within(*base_.with(settings).reservoir(), units); });
   }
 
   const Space& space() const override { return space_; }
 
   std::vector<Value> first_guesses() const override {
-    const Value plain{{"activation", "tanh"}, {"bias_scaling", 1},      {"leak_rate", 1},
-                      {"segments", 3},        {"include_inputs", true}, {"include_squares", false}};
-    return {plain.with({{"input_scaling", 0.3}, {"spectral_radius", 0.6}}),
-            plain.with({{"input_scaling", 0.05},
-                        {"spectral_radius", 0.9},
-                        {"bias_scaling", 0.2},
-                        {"include_squares", true}}),
-            plain.with({{"input_scaling", 0.3}, {"spectral_radius", 0.9}, {"leak_rate", 0.3}}),
-            plain.with({{"input_scaling", 0.1}, {"spectral_radius", 0.9}, {"bias_scaling", 0.3}})};
+    const Value plain{
+        {"segments", 3}, {"include_inputs", true}, {"include_squares", false}, {"feedback", false}};
+    std::vector<Value> guesses =
+        base_.reservoir()->first_guesses(Duty::supervised, inputs_.front().cols);
+    for (Value& guess : guesses) guess = plain.with(guess);
+    if (!classifies && !guesses.empty())
+      guesses.push_back(guesses.front().with({{"feedback", true}}));
+    return guesses;
   }
 
   Trial evaluate(const Value& settings, std::optional<double>) const override {
@@ -63,7 +64,7 @@ class SupervisedObjective final : public Objective {
               -std::log(scored.loss + epsilon * epsilon),
               {{"loss", scored.loss}}};
     } catch (const NumericalFailure& error) {
-      trial.measures = {{"failure", error.what()}};
+      trial.failure = error.what();
       return trial;
     }
   }
@@ -75,8 +76,7 @@ class SupervisedObjective final : public Objective {
     for (Index i = 0; i < std::ssize(found.trials); ++i) {
       if (found.trials[i].status == Trial::Status::ok) chosen.push_back(i);
     }
-    if (chosen.empty())
-      throw NumericalFailure("every trial failed: " + found.trials[0].measures["failure"].text());
+    if (chosen.empty()) throw NumericalFailure("every trial failed: " + found.trials[0].failure);
     std::ranges::stable_sort(chosen, std::greater(),
                              [&](Index i) { return found.trials[i].score; });
     chosen.resize(std::min(members_, std::ssize(chosen)));

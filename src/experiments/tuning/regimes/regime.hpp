@@ -1,0 +1,64 @@
+#pragma once
+
+#include "experiments/tuning/series_profile.hpp"
+#include "experiments/tuning/space_builder.hpp"
+#include "millpond/experiments/tune.hpp"
+#include "tasks/forecasting/validation.hpp"
+
+namespace millpond::tuning {
+
+/// A series to tune a forecaster for, after a first look at it. The series must outlive it.
+struct Problem {
+  Problem(std::span<const ConstView> all, const TuneOptions& given);
+
+  TuneOptions options;
+  /// With the settings that the user has fixed and that shape the data.
+  Forecaster base;
+  /// The latest rows of each series, which are all that the search sees, and their number.
+  std::vector<ConstView> searched;
+  Index rows;
+  SeriesProfile profile;
+  /// The most for one reservoir.
+  Index units;
+
+  /// The options that decide how many rows can be held out.
+  ForecasterOptions shape() const;
+  forecasting::Plan plan_for_valid_time() const;
+  forecasting::Plan plan_for_error() const;
+  /// The reservoir's own first guesses, with the task's settings filled in.
+  std::vector<Value> guesses_for(Duty duty, const Value& settings = {}) const;
+  /// The most units for an average: 0 if there is to be none.
+  Index units_for_an_average() const;
+  /// What keeps a noisy loop sound on a history that validation never met.
+  Value confinement() const;
+
+  /// Begins a space with the size, the reservoir's ranges and the readout's.
+  SpaceBuilder begin_space(const forecasting::Plan& plan, double least_noise,
+                           double most_noise) const;
+  void offer_stages(SpaceBuilder& builder, Value::List trends) const;
+  /// Also gives the plan the range of the ridge.
+  Space finish_space(SpaceBuilder& builder, forecasting::Plan& plan) const;
+};
+
+/// How one kind of series is tuned.
+struct Regime {
+  /// The split and the goal.
+  forecasting::Plan plan;
+  Space space = {};
+  std::vector<Value> guesses = {};
+
+  // The finishing step.
+  /// The most units for an average of the best trials. With 0, the best stands alone.
+  Index average_units = 0;
+  /// The share of the doubtful gap by which a searched candidate must beat a first guess.
+  double allowance_for_luck = 0;
+  /// Given to the chosen ones only, so that in the search the unstable ones show.
+  Value safeguard = {};
+};
+
+// Each is empty unless it suits the problem, and the first that suits is taken.
+std::optional<Regime> exact_dynamics(const Problem& problem);
+std::optional<Regime> measured_dynamics(const Problem& problem);
+std::optional<Regime> statistical_series(const Problem& problem);
+
+}  // namespace millpond::tuning
