@@ -65,6 +65,13 @@ FORMS = {
         "\n2024-03-01", "\n\ndate,a,b\n# page 2, of 2, at last, now\n2024-03-01"
     ),
     "line breaks in a note": with_notes(row9='"one,\n""two"", three,\nfour"'),
+    "padded with NULs": TEXT + "\0" * 99,
+    "numbered under a hash": CLEAN.reset_index().to_csv(index_label="#"),
+    "labels with a hash": CLEAN.reset_index()
+    .set_axis([f"#{k}" for k in range(40)])
+    .to_csv(index_label="run"),
+    "remarks": TEXT.replace(",", " ").rstrip() + " Provisional",
+    "formats under the names": f"date,a,b\n10d,14n,12n\n{BODY}",
     "inches": with_notes(row9='a 12" pipe'),
     "dates across": CLEAN.T.to_csv(index_label="name"),
 }
@@ -88,6 +95,12 @@ REFUSED = {
     "row 41 opens a quote": with_notes(row39='"cut'),
     "row 41, column 'b' holds the text 'oops'": TEXT.rpartition(",")[0] + ",oops",
     "row 21, column 'date' holds '2024-02-30'": TEXT.replace("02-29", "02-30"),
+    "hold different times": pd.concat(
+        [CLEAN[:30].reset_index(), CLEAN[10:].reset_index()], axis=1
+    ).to_csv(index=False),
+    "not a form of time": CLEAN.to_csv(date_format="Tag %j"),
+    "more cells than the header has names": CLEAN[["a"]].abs().to_csv().replace(".", ","),
+    "a number with a flag": TEXT.rstrip() + " p",
     "cannot be unpacked": gzip.compress(TEXT.encode())[:-20],
     "2 files.*--sheet": zipped(one=TEXT, two=TEXT),
     "not a Parquet file": stored(CLEAN.to_parquet)[:-9],
@@ -119,6 +132,31 @@ def test_years_across_the_columns(read, heading):
     table = read("Data source,Survey\n\n" + wide.to_csv(index=False, quoting=1))
     assert (list(table), table.index.to_list()) == (["a", "b"], list(range(1980, 2020)))
     np.testing.assert_array_equal(table, CLEAN)
+
+
+@pytest.mark.parametrize("year", ["{0}", "FY{0}"])
+def test_a_wide_table_heeds_the_names_of_its_months(read, year):
+    months = pd.date_range("2020-04", periods=36, freq="MS")
+    table = pd.DataFrame(
+        np.arange(36).reshape(3, 12),
+        [year.format(y) for y in (2020, 2021, 2022)],
+        months[:12].strftime("%b"),
+    )
+    assert read(table.to_csv(index_label="year"), wide=True)["value"].to_dict() == dict(
+        zip(months, range(36), strict=True)
+    )
+
+
+def test_a_year_that_is_written_once_runs_on(read):
+    rows = [f"{2010 + k // 4 if k % 4 == 0 else ''},Q{k % 4 + 1},{k % 7}" for k in range(40)]
+    table = read("\n".join(["year,quarter,v", *rows]))
+    assert table.index.to_list() == pd.date_range("2010", periods=40, freq="QS").to_list()
+
+
+def test_a_first_value_of_zero_is_no_header(read):
+    assert read("name,v\n" + "".join(f"r{k},{k * k}\n" for k in range(9)))["v"].tolist() == [
+        k * k for k in range(9)
+    ]
 
 
 def test_series_in_numbered_rows_end_together(read):

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import millpond as mp
 import numpy as np
+import pandas as pd
 import pytest
 
 GENERATE = [sys.executable, "-m", "millpond", "generate", "henon", "--steps"]
@@ -100,3 +101,10 @@ def test_a_stream_that_is_saved_as_it_runs_is_at_one_of_its_steps(tmp_path):
         stream.save(tmp_path / "stream")
         assert mp.load(tmp_path / "stream").state.tobytes() in steps
     runner.join()
+
+
+@pytest.mark.parametrize("name", ["out.csv.gz", "out.zip", "out.parquet", "out.xlsx"])
+def test_a_file_is_of_the_kind_that_its_name_says(name, command, tmp_path):
+    command(*GENERATE[3:], 30, "-o", name)
+    read = {"parquet": pd.read_parquet, "xlsx": pd.read_excel}.get(name.split(".")[-1], pd.read_csv)
+    np.testing.assert_allclose(read(tmp_path / name), mp.systems.henon(30), rtol=1e-13)

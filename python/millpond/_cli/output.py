@@ -38,12 +38,12 @@ def require_writable(
 
 def write_table(frame: Any, output: Path | None) -> None:
     from .. import _core
-    from .._data.files.writer import to_csv
+    from .._data.files.writer import as_named, to_csv
 
     if output is None or str(output) == "-":
         emit(to_csv(frame))
     else:
-        _core.write_file(output, to_csv(frame))
+        _core.write_file(output, as_named(frame, output))
 
 
 def emit(contents: bytes | str) -> None:

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -145,7 +146,10 @@ def classify(
     chances = fitted.predict_proba(data.sequences)
     labels = [str(name) for name in fitted.classes_[chances.argmax(axis=1)]]
     if data.labels:
-        right = sum(ours == theirs for ours, theirs in zip(labels, data.labels, strict=True))
+        answers = list(map(_meaning, data.labels))
+        if unknown := sorted(set(answers) - {_meaning(str(name)) for name in fitted.classes_}):
+            report(f"The model has no class for the labels {unknown[:5]}.")
+        right = sum(_meaning(ours) == theirs for ours, theirs in zip(labels, answers, strict=True))
         seen = "" if test or model else ", which it was trained on"
         report(
             f"Accuracy on {test or file}{seen}: "
@@ -155,6 +159,15 @@ def classify(
         fitted.save(save)
     write_table(
         pd.DataFrame({"id": data.ids, "label": labels, "probability": chances.max(axis=1)}), output
+    )
+
+
+def _meaning(label: str) -> str:
+    """Programs save one label as 1 or 1.0, and another as True or TRUE."""
+    return (
+        label.lower()
+        if label.lower() in ("true", "false")
+        else re.sub(r"^(-?\d+)\.0*$", r"\1", label)
     )
 
 

@@ -12,13 +12,14 @@ def printable(text: str) -> str:
 
 
 def report(text: str) -> None:
-    print(printable(text), file=sys.stderr)
+    if sys.stderr is not None:  # or, with it closed, print would take standard output
+        print(printable(text), file=sys.stderr)
 
 
 @contextlib.contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
     """A callback that draws a bar with the time left, if standard error is a terminal."""
-    if not sys.stderr.isatty():
+    if sys.stderr is None or not sys.stderr.isatty():
         yield None
         return
     from rich import console, progress

@@ -21,11 +21,13 @@ _MORE_FORMATS = [
         for year in ("%Y", "%y")
     ),
     *("%d-%b-%y", "%d %b %y", "%d%b%Y", "%d%b%y", "%m/%Y", "%m-%Y", "%Y/%m", "%Y-%b", "%Y %b"),
+    *("%y-%m-%d", "%y/%m/%d", "%y.%m.%d", "%d/%b/%Y"),
 ]
 _LATEST_SHORT_YEAR = 2040
 _PARTS_OF_YEARS = (
     r"(?P<year>\d{4})[- ]?(?P<unit>[QHSMW])(?P<number>\d\d?)(?:-?(?P<day>[1-7]))?",
     r"(?P<unit>[QHW])(?P<number>\d\d?)[- /](?P<year>\d{4})(?P<day>)",
+    r"(?P<number>[1-4])(?P<unit>Q)(?P<year>\d{4})(?P<day>)",
     r"(?P<year>\d{4})[-/](?P<unit>)(?P<number>\d\d?)(?P<day>)",
 )
 _MONTHS_IN = {"Q": 3, "H": 6, "S": 6, "M": 1}
@@ -36,6 +38,8 @@ def readings_of(texts: pd.Index, day_first: bool | None) -> list[pd.DatetimeInde
     for pattern in _PARTS_OF_YEARS:
         if re.fullmatch(pattern, texts[0], re.IGNORECASE):
             return [_parts_of_years(texts.str.upper().str.extract(f"^{pattern}$"))]
+    texts = texts.str.replace(r"\. +(?=\d)", ".", regex=True)
+    texts = texts.str.replace(r"^(\d{4})[年년] ?(\d+)[月월] ?(\d+)[日일]$", r"\1-\2-\3", regex=True)
     texts = texts.str.replace(r"(\d)(st|nd|rd|th)\b", r"\1", regex=True)
     # A spreadsheet may have typed some cells of a column, and those come as ISO dates.
     is_iso = np.asarray(texts.str.fullmatch(r"\d{4}-\d\d?-\d\d?|\d{8}"))
@@ -85,7 +89,7 @@ def _formats(texts: pd.Index, day_first: bool | None) -> list[str]:
             for text in texts[:: max(1, len(texts) // 7)]
             for first in (False, True)
         ]
-    unwanted = {None: "", True: "|%m.%d", False: "|%d.%m"}[day_first]
+    unwanted = {None: "", True: "|%m.%d|%y", False: "|%d.%m|%y"}[day_first]
     forms = [
         form
         for form in dict.fromkeys(guesses + _MORE_FORMATS)

@@ -11,9 +11,9 @@ from .column import Column
 from .dates import MONTHS, days_later, month_starts, week_starts
 
 _UNIT_NAMES = {
-    "year": r"(iso|epi|mmwr)?.?(year|yr|yyyy|yy)",
+    "year": r"(iso|epi|mmwr|fiscal|water)?.?(year|yr|yyyy|yy)|fy",
     "quarter": r"quarter|qtr|q",
-    "month": r"month|mon|mnth|mo|mm",
+    "month": r"month|mon|mnth|mo|mm|period",
     "week": r"(iso|epi|mmwr|calendar)?.?(week|wk)(.?(number|num|no|of.?year))?",
     "day": r"day(.?of.?(month|year))?|dy|dd|doy",
     "hour": r"hour(.?(ending|of.?day))?|hr|hh|he|hhmm|time",
@@ -28,9 +28,11 @@ _FINER = {
     "hour": ["minute"],
     "minute": ["second"],
 }
-_DIGITS = r"(1[0-9]|2[01])\d\d"
+_DIGITS = r"(1[0-9]|20)\d\d"
 _DAY = r"(0[1-9]|1[0-2])([0-2]\d|3[01])"
-DIGIT_DATE = re.compile(rf"{_DIGITS}([0-4]\d|5[0-3]|[0-3]\d\d|{_DAY}([0-2]\d([0-5]\d){{0,2}})?)")
+DIGIT_DATE = re.compile(
+    rf"{_DIGITS}([0-4]\d|5[0-3]|[0-3]\d\d|{_DAY}([0-2]\d([0-5]\d){{0,2}})?)(\.0)?"
+)
 _FISCAL = re.compile(
     r"(?P<prefix>FY ?)?(?P<year>\d{4}|(?<=\D)\d\d)((?P<mark>[-/–])(?P<next>\d\d|\d{4}))?"
     r"((?P<gap>[- ]?)Q(?P<quarter>[1-4]))?"
@@ -59,9 +61,17 @@ def part_numbers(column: Column) -> Array:
     return np.asarray(months.fillna(pd.to_numeric(cells.str.lstrip("qmw"), errors="coerce")), float)
 
 
+def year_numbers(column: Column) -> Array:
+    """Of years or fiscal years. One that stands only on its first row, as if merged, runs on."""
+    cells = [cell for cell in column.sample if cell]
+    if column.text is not None and cells and fiscal_label(cells) and all(column.sample):
+        return np.asarray(fiscal_counts(column), float)
+    return np.asarray(pd.Series(column.numbers.values).ffill())
+
+
 def from_digits(column: Column) -> pd.DatetimeIndex:
     """YYYYMM, YYYYWW or YYYYDDD; or YYYYMMDD, with any of HH, MM and SS after it."""
-    rest, digits = column.numbers.values, len(column.sample[0])
+    rest, digits = column.numbers.values, len(column.sample[0].removesuffix(".0"))
     parts: dict[str, Array] = {}
     units = ["month", "day", "hour", "minute", "second"][: (digits - 4) // 2]
     for unit in ["day"] if digits == 7 else reversed(units):
@@ -77,17 +87,20 @@ def from_digits(column: Column) -> pd.DatetimeIndex:
 def joined(columns: list[Column], dates: pd.DatetimeIndex | None) -> pd.DatetimeIndex:
     """From the year down. If the first column holds whole dates, those are given."""
     unit = "year" if dates is None else "date"
-    parts = {} if dates is not None else {"year": part_numbers(columns[0])}
+    parts = {} if dates is not None else {"year": year_numbers(columns[0])}
     for column in columns[1:]:
         if not (units := finer_units(unit)):
             raise TableError(f"nothing finer than a {unit} is read, as {column.name!r} would be")
         values = part_numbers(column)
-        unit = (
-            named
-            if (named := unit_named(column.name)) in units
-            else _likeliest(units, column, values)
-        )
+        named = unit_named(column.name)
+        is_named = named in units and not _is_quarters(column)
+        unit = named if named and is_named else _likeliest(units, column, values)
         parts[unit] = values
+        if unit == "hour" and (digits := _clock_digits(column)) > 2:  # as 0930, or 093000
+            parts["hour"], rest = np.divmod(values, 10 ** (digits - 2))
+            parts["minute"], parts["second"] = np.divmod(rest * 10 ** (6 - digits), 100)
+    if "year" in parts and parts.keys() & {"month", "quarter"}:
+        parts["year"] = _calendar_years(columns[0], parts["year"], parts.get("month"))
     times = _assembled(parts, dates)
     if times.hasnans:
         row = np.array([times.isna().argmax()])
@@ -99,10 +112,36 @@ def joined(columns: list[Column], dates: pd.DatetimeIndex | None) -> pd.Datetime
     return times
 
 
+def _is_quarters(column: Column) -> bool:
+    return column.sample[0][:1] in ("Q", "q")
+
+
+def _clock_digits(column: Column) -> int:
+    """4 for HHMM and 6 for HHMMSS, whether or not leading zeros were kept."""
+    digits = max(
+        len(f"{np.nanmax(column.numbers.values, initial=0):.0f}"), *map(len, column.sample)
+    )
+    return min(digits + digits % 2, 6) if all(map(str.isdigit, column.sample)) else 2
+
+
+def _calendar_years(column: Column, years: Array, months: Array | None) -> Array:
+    """A year whose rows run from April to March, say, is fiscal, and is taken to start then."""
+    if months is None:
+        return years
+    for way in (1, -1):
+        changes, moves = np.diff(years[::way]), np.diff(months[::way])
+        starts = np.unique(months[::way][1:][changes == 1])
+        if np.all(moves % 12 <= 1) and np.any(moves[changes == 0] == -11) and len(starts) == 1:
+            return np.asarray(years + (months < starts[0]))
+    if fiscal_label(column.sample):
+        raise TableError(f"{column.quote(0)}, but its rows do not show when that year starts")
+    return years
+
+
 def _likeliest(units: list[str], column: Column, values: Array) -> str:
     if len(units) == 1:
         return units[0]
-    if column.sample[0][:1] in ("Q", "q"):
+    if _is_quarters(column):
         return "quarter"
     most = np.nanmax(values, initial=0)
     return "month" if most <= 12 else "week" if most <= 53 else "day"
@@ -123,8 +162,6 @@ def _assembled(parts: dict[str, Array], dates: pd.DatetimeIndex | None = None) -
     hours, minutes, seconds = (
         parts.get(unit, np.zeros(len(dates))) for unit in ("hour", "minute", "second")
     )
-    if "minute" not in parts and np.nanmax(hours, initial=0) >= 100:
-        hours, minutes = np.divmod(hours, 100)
     is_clock = (np.minimum(hours, minutes) >= 0) & (hours <= 24) & (minutes < 60) & (seconds <= 60)
     clocks = np.where(is_clock, np.rint((hours * 3600 + minutes * 60 + seconds) * 1e6), np.nan)
     return dates + clocks.astype("m8[us]")

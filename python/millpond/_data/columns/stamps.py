@@ -17,16 +17,19 @@ from .column import Column
 from .dates import MONTHS, readings_of
 
 _TIME = re.compile(
-    rf"\d{{1,4}}[-/.]\d{{1,2}}[-/.]\d{{1,4}}([ T,_].*)?|\d{{4}}[-/]\d\d?|\d\d?[-/]\d{{4}}"
+    r"\d{4}[年년].*[日일].*|[1-4]Q\d{4}|"
+    rf"\d{{1,4}}[-/.] ?\d{{1,2}}[-/.] ?\d{{1,4}}([ T,_].*)?|\d{{4}}[-/]\d\d?|\d\d?[-/]\d{{4}}"
     rf"|(-?\d+ days?,? \+?)?\d+:\d\d.*|\d{{4}}[- ]?[QWMHS]\d+(-\d)?"
-    rf"|[QHW]\d\d?[- /]\d{{4}}|\d{{8}}[T _]\d.*"
+    rf"|[QHW]\d\d?[- /]\d{{4}}|\d{{8}}[T _:]\d.*"
     rf"|(\w+,? )?(\d+\w*\.?[- /]?)?({'|'.join(MONTHS)})[a-z]*\.?[- /]*\d[\d ,:.\-/+a-z]*"
     rf"|\d{{4}}[- ]({'|'.join(MONTHS)})[a-z]*([- ]\d\d?)?",
     re.IGNORECASE,
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.]+(?P<offset>Z|[-+][\d:]+)?)?")
 _RESPELLINGS = {
-    r"^(\d{8})[T _](\d\d)(\d\d)(\d\d)?": r"\1 \2:\3:\4",  # 20240131T1230
+    r"^(\d+/\w+/\d{4}):": r"\1 ",  # 31/Jan/2024:12:30:00
+    r"^(\d{4}-\d\d-\d\d)[ T_](\d\d)[-.](\d\d)[-.]?(\d\d)?": r"\1 \2:\3:\4",  # 2024-01-31_12-30-00
+    r"^(\d{8})[T _:](\d\d)(\d\d)(\d\d)?": r"\1 \2:\3:\4",  # 20240131T1230
     r"^(.*) (\d\d?:\d\d.*) (\d{4})$": r"\1 \3 \2",  # Wed Jan 31 12:30:00 2024
     r"^([^:]*[ T]\d\d?)( ?[AaPp][Mm])$": r"\1:00\2",  # 31/01/2024 3 PM
 }
@@ -138,15 +141,16 @@ def _complete(column: Column, readings: list[pd.Index]) -> pd.Index:
             whole.append(times)
     if not whole:
         row = int(min((times.isna() for times in readings), key=np.sum).argmax())
-        raise TableError(f"{column.quote(row)}, which is not a date like the others")
+        cause = "a date like the others" if row else "a form of time that is read"
+        raise TableError(f"{column.quote(row)}, which is not {cause}")
     for is_likelier in (_is_in_order, _is_even):
         if len(whole) > 1:
             whole = list(filter(is_likelier, whole)) or whole
     if len(whole) > 1:
+        row = int(np.argmax(whole[0] != whole[1]))
         raise TableError(
-            f"{column.quote(int(np.argmax(whole[0] != whole[1])))}, which could have the day or "
-            "the month first",
-            "give --day-first or --month-first",
+            f"{column.quote(row)}, which could be {whole[0][row]:%Y-%m-%d} or {whole[1][row]:%Y-%m-%d}",
+            "give --day-first or --month-first, or write the year first and in full",
             "convert it to dates first",
         )
     return whole[0]

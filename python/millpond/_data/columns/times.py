@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..._base.arrays import Array
@@ -19,6 +20,13 @@ _TIME_NAME = re.compile(
     r"|day|hour|period|step|epoch)(\W.*|_.*)?",
     re.IGNORECASE,
 )
+_DATE, _MONTH, _DAY = "date|datum|day", "(0[1-9]|1[0-2])", r"([0-2]\d|3[01])"
+_BY_NAME = [
+    ("quarter|qtr", r"(\d{4})[-./ ]?([1-4])", r"\1Q\2"),
+    (f"{_DATE}|month|period", rf"{_MONTH}\.(\d{{4}})", r"\2-\1"),
+    (_DATE, rf"(\d\d){_MONTH}{_DAY}", r"\1-\2-\3"),
+    (_DATE, r"([0-3]?\d)([0-3]\d)((?:19|20)\d\d)", r"\1/\2/\3"),
+]
 _CYCLIC_UNITS = ("quarter", "month", "week", "day", "hour")
 
 
@@ -30,10 +38,12 @@ def holds_dates(column: Column) -> bool:
     """Or durations, or times of day."""
     if column.is_dated or not len(column):
         return column.is_dated
-    sample = column.sample
+    sample = [cell for cell in column.sample if cell] or [""]
     if column.text is not None and (
         2 * sum(map(looks_like_time, sample)) > len(sample) or parts.fiscal_label(sample)
     ):
+        return True
+    if _respelt(column) is not None:
         return True
     if not all(map(parts.DIGIT_DATE.fullmatch, sample)) or len(set(map(len, sample))) > 1:
         return False
@@ -48,6 +58,24 @@ def holds_dates(column: Column) -> bool:
     return len(sample[0]) >= 8 or is_time_name(column.name) or _are_even_in_days(times)
 
 
+def _respelt(column: Column) -> pa.ChunkedArray | None:
+    """Its cells in a plainer form, if they are dates only by virtue of the column's name."""
+    name = str(column.name).lower()
+    for names, pattern, spelling in _BY_NAME:
+        if re.fullmatch(names, name) and all(re.fullmatch(pattern, cell) for cell in column.sample):
+            if all(map(parts.DIGIT_DATE.fullmatch, column.sample)) and _are_digit_dates(column):
+                return None
+            return pc.replace_substring_regex(column.cells, f"^{pattern}$", spelling)
+    return None
+
+
+def _are_digit_dates(column: Column) -> bool:
+    try:
+        return bool(parts.from_digits(column).year.max() < 2070)
+    except TableError:
+        return False
+
+
 def _are_even_in_days(times: pd.DatetimeIndex) -> bool:
     spacings = np.abs(np.diff(times.to_numpy()) / np.timedelta64(1, "D"))
     return bool(np.mean(np.abs(spacings / np.median(spacings) - 1) < 0.15) > 0.9)
@@ -60,16 +88,17 @@ def find_time_columns(columns: list[Column], unnamed: Column | None = None) -> l
         unnamed: One that may count time whatever it is called.
     """
     dated = [column for column in columns if holds_dates(column)]
+    for year in (column for column in columns if parts.unit_named(column.name) == "year"):
+        if all(column is year or _holds_clocks(column) for column in dated):
+            found = _with_finer_parts([year], "year", columns)
+            if len(found) > 1 and parts.are_years(parts.year_numbers(year)):
+                return found
     clocks = [column for column in dated if _holds_clocks(column)]
     if dates := [column for column in dated if column not in clocks]:
-        first = max(dates, key=lambda column: len(set(column.at(np.arange(min(len(column), 50))))))
+        first = max(dates, key=_merit_as_time)
         if clocks and _repeats([first]):
             return [first, clocks[0]]
         return _with_finer_parts([first], "date", columns)
-    for year in (column for column in columns if parts.unit_named(column.name) == "year"):
-        found = _with_finer_parts([year], "year", columns)
-        if len(found) > 1 and parts.are_years(year.numbers.values):
-            return found
     if clocks:
         return clocks[:1]
     for column in columns:
@@ -77,6 +106,13 @@ def find_time_columns(columns: list[Column], unnamed: Column | None = None) -> l
         if (is_named_so or column is unnamed) and _counts_time(column, is_named_so):
             return [column]
     return []
+
+
+def _merit_as_time(column: Column) -> tuple[bool, bool, int]:
+    """Among columns of dates: the index, then one that tells rows apart and is called the time."""
+    distinct = len(set(column.at(np.arange(min(len(column), 50)))))
+    is_called_so = re.fullmatch(r"ds|date|datum|(date.?)?time(.?stamp)?", str(column.name), re.I)
+    return column.number <= 0, bool(is_called_so) and distinct > 1, distinct
 
 
 def _holds_clocks(column: Column) -> bool:
@@ -147,13 +183,16 @@ def read_times(columns: list[Column], day_first: bool | None) -> tuple[pd.Index,
     if len(columns) == 1:
         times = _one_column(first, day_first)
     elif len(columns) == 2 and last.text is not None and _holds_clocks(last) and holds_dates(first):
-        dates = pc.replace_substring_regex(first.cells, " 00:00:00$", "")
+        written = pc.if_else(pc.equal(first.cells, ""), None, first.cells)  # perhaps once a day
+        dates = pc.replace_substring_regex(
+            pc.fill_null_forward(written).fill_null(""), " 00:00:00$", ""
+        )
         times = parse_times(first, day_first, pc.binary_join_element_wise(dates, last.cells, " "))
     elif holds_dates(last) and _holds_clocks(last):
         times = read_times(columns[:-1], day_first)[0] + _one_column(last, None) % pd.Timedelta(
             days=1
         )
-    elif holds_dates(first):
+    elif holds_dates(first) and not parts.fiscal_label(first.sample):
         times = parts.joined(columns, _one_column(first, day_first))
     else:
         name, times = "date", parts.joined(columns, None)
@@ -168,7 +207,9 @@ def _one_column(column: Column, day_first: bool | None) -> pd.Index:
     if column.is_dated:
         return _whole(column, column.typed)
     if holds_dates(column):
-        if column.sample[0].isdigit() and not column.numbers.unread.size:
+        if (cells := _respelt(column)) is not None:
+            return parse_times(column, day_first, cells)
+        if column.sample[0].removesuffix(".0").isdigit() and not column.numbers.unread.size:
             return parts.from_digits(column)
         return parse_times(column, day_first)
     values, unread = column.numbers

@@ -144,6 +144,10 @@ def numbers_of(column: Column, options: Options) -> Array | None:
         if np.isnan(values).all():
             return None
         cell = column.at(unread[:1])[0]
+        if re.fullmatch(r"-?[\d.,]+ ?[a-z*]{1,2}", cell):
+            raise TableError(
+                f"{column.quote(unread[0])}, a number with a flag or a unit", "take those off"
+            )
         raise TableError(
             f"{column.place(unread[0])} holds the text {cell!r} among numbers",
             f"if it marks a missing value, give --missing {cell!r}",

@@ -25,7 +25,6 @@ _END_BYTES = 2**15
 
 def text_cells(data: Bytes, delimiter: str | None, decimal: str | None) -> Cells:
     data, encoding = as_utf8(data)
-    data = data[:-1] if data[-1:] == b"\x1a" else data
     sample = _sample(data)
     if not sample:
         raise TableError("it has no rows of data")

@@ -28,8 +28,12 @@ def find_columns(cells: Cells, missing: list[str], notes: list[str]) -> list[Col
         content = np.delete(content, np.r_[blank, comments])
     if not content.size:
         raise TableError("it has no rows of data")
-    spread = np.unique(np.linspace(0.45 * len(content), 0.95 * len(content), 40).astype(int))
-    shape = RowShape.of([cells[row] for row in content[spread]], missing)
+    pool = content if len(content) > 1 else np.union1d(content, comments)
+    spread = np.unique(np.linspace(0.45 * len(pool), 0.95 * len(pool), 40).astype(int))
+    shape = RowShape.of([cells[row] for row in pool[spread]], missing)
+    # A mark may also be a column's name, or start the label of a row.
+    if labelled := [row for row in comments if _is_no_comment(cells, row, shape)]:
+        content, comments = np.union1d(content, labelled), np.setdiff1d(comments, labelled)
 
     start, header = _find_start(cells, shape, content)
     if start == len(content):
@@ -83,6 +87,13 @@ def _first_bytes(cells: pa.ChunkedArray) -> NDArray[np.uint8]:
 def _is_comment(first_cell: str) -> bool:
     is_value = is_missing(first_cell) or first_cell in FAILED_FORMULAS
     return first_cell.startswith(COMMENT_MARKS) and not is_value
+
+
+def _is_no_comment(cells: Cells, row: int, shape: RowShape) -> bool:
+    first, is_full = cells[row][0], len(cells[row]) == shape.width > 1
+    if first == "#":
+        return is_full and cells.delimiter != " " and shape.is_text(cells[row])
+    return is_full and 0 not in shape.tests and " " not in first and shape.is_data(cells[row])
 
 
 def _find_start(cells: Cells, shape: RowShape, content: Rows) -> tuple[int, list[str] | None]:
@@ -165,15 +176,28 @@ def _names(header: list[str] | None, width: int, delimiter: str | None) -> list[
     return names + [""] * (width - len(names))
 
 
+def _is_split_at_a_comma(cells: Cells, body: Rows, names: list[str]) -> bool:
+    last = [cells[row][-2:] for row in body[:20]]
+    is_digits = all(re.fullmatch(r"-?\d+,\d+", ",".join(pair)) for pair in last)
+    return is_digits and len(names) > 2 and all(names[:-1]) and not names[-1]
+
+
 def _columns(cells: Cells, body: Rows, names: list[str]) -> list[Column]:
     width = len(names)
     nearest = body[np.minimum(np.searchsorted(body, cells.odd_rows), len(body) - 1)]
     for row in nearest[nearest == cells.odd_rows]:
+        if cells.delimiter == " " and "".join(cells[row][width:]).isalpha():
+            continue  # a remark, such as Provisional
         is_short = len(cells[row]) < width and cells.delimiter == " " and row != body[-1]
         if is_short or "".join(cells[row][width:]).strip():
             raise TableError(
                 f"row {row + 1} has {len(cells[row])} cells where the others have {width}"
             )
+    if cells.delimiter == "," and any(names) and _is_split_at_a_comma(cells, body, names):
+        raise TableError(
+            f"row {body[0] + 1} has more cells than the header has names",
+            "if they are decimal commas, quote the numbers, and otherwise name every column",
+        )
     columns: dict[str, Column] = {}
     for place, name in enumerate(names):
         label = name or f"column_{place + 1}"

@@ -1,6 +1,5 @@
 """From a file to a DataFrame with one row for each time step."""
 
-import dataclasses
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,7 +9,7 @@ from ..._base.options import suggesting
 from ..calendar.finding import Uneven, find_calendar
 from ..columns.column import Column
 from ..columns.times import find_time_columns, holds_dates, read_times
-from ..form import Name
+from ..form import Name, TimeStyle
 from ..problems import TableError
 from . import shapes
 from .archive import is_archive
@@ -79,10 +78,14 @@ def _table(data: Bytes, options: Options, notes: list[str]) -> pd.DataFrame:
     if not timing:
         if ids:
             raise TableError("--id needs a time column", "name it with --time")
+        if options.time is None:
+            shapes.refuse_unread_times(others)
         notes.append("no time column")
         return values_of([pick(others, name) for name in options.columns] or others, options, notes)
 
     times, style = read_times(timing, options.day_first)
+    if options.time is None and not options.columns:
+        shapes.refuse_other_times(columns, timing[0])
     if not times.is_monotonic_increasing and not ids:
         notes.append("newest row first" if times.is_monotonic_decreasing else "sorted by time")
     if not times.is_unique and not ids and not options.duplicates:
@@ -96,7 +99,7 @@ def _table(data: Bytes, options: Options, notes: list[str]) -> pd.DataFrame:
     if ids:
         frame = shapes.column_for_each_id(frame)
     if options.wide:
-        frame, style = shapes.month_by_month(frame), dataclasses.replace(style, name="date")
+        frame, style = shapes.month_by_month(frame), TimeStyle("date")
     frame, step = _on_even_steps(frame, options.uneven)
     notes.append(f"time is {style.name!r}, in steps of {step}")
     frame.index = style.written(frame.index)

@@ -16,7 +16,7 @@ from ..problems import TableError
 
 FAILED_FORMULAS = {"#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 _SUMMARY_ROW = re.compile(r"(grand )?(total|sum|mean|average)s?\b", re.IGNORECASE)
-_UNIT_CELL = re.compile(r"\W*|[\[(].*[\])]|°.|\w{1,3}/\w{1,2}")
+_UNIT_CELL = re.compile(r"\d+[sdn]|\W*|[\[(].*[\])]|°.|\w{1,3}/\w{1,2}")
 
 
 def _is_value(cell: str) -> bool:
@@ -106,7 +106,9 @@ class RowShape:
         """As pandas writes for unnamed columns (0, 1, 2); or Year, 1, 2, ... 12; or years."""
         counted = [str(i) for i in range(len(row))]
         is_counted = row == counted or (
-            not (_is_value(row[0]) or _is_time(row[0]))
+            not re.search(r"\d", row[0])
+            and not any(map(_is_value, row[:1]))
+            and (len(row) > 2 or not row[0].strip() or is_time_name(row[0]))
             and (row[1:] == counted[:-1] or (len(row) > 3 and row[1:] == counted[1:]))
         )
         return (len(row) > 1 and is_counted) or (_lists_years(row) and not _lists_years(below))

@@ -125,6 +125,32 @@ def _listed(columns: list[Column]) -> str:
     return repr(",".join(c.name if c.is_named else str(c.number) for c in columns))
 
 
+def refuse_other_times(columns: list[Column], chosen: Column) -> None:
+    """Stops at series side by side that each have their own dates, under the same heading."""
+    for other in columns:
+        is_twin = re.fullmatch(rf"{re.escape(chosen.name)}[ ._]\d+", other.name) is not None
+        if is_twin and holds_dates(other) and not other.cells.equals(chosen.cells):
+            raise TableError(
+                f"the columns {chosen.name!r} and {other.name!r} hold different times",
+                "take one series with --time and --column",
+            )
+
+
+def refuse_unread_times(columns: list[Column]) -> None:
+    """With no time column found, one that is called a date must not pass for words or values."""
+    for column in columns if len(columns) > 1 else []:
+        is_called_so = re.fullmatch(
+            r"date|datum|(date.?)?time(.?stamp)?|month|quarter", column.name, re.I
+        )
+        has_digits = all(re.search(r"\d", cell) for cell in column.sample)
+        is_unread = _holds_words(column) or column.name.lower() in ("date", "datum")
+        if is_called_so and has_digits and is_unread:
+            raise TableError(
+                f"{column.quote(0)}, which is not a form of time that is read",
+                "write it as 2024-01-31, or give --time none to take the rows as they come",
+            )
+
+
 def refuse_long_table(others: list[Column], times: pd.Index) -> None:
     if ids := find_id_columns(others, times):
         raise TableError(
@@ -150,20 +176,31 @@ def column_for_each_id(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def is_year_by_month(columns: list[Column]) -> bool:
-    if len(columns) < 13 or not parts.are_years(columns[0].numbers.values):
+    if len(columns) < 13 or not parts.are_years(parts.year_numbers(columns[0])):
         return False
-    return len(columns) == 13 or all(
-        (not column.is_named and len(columns) <= 14)
-        or column.name.lower()[:3] == month
-        or column.name.lstrip("0") == str(number)
-        for number, (month, column) in enumerate(zip(MONTHS, columns[1:], strict=False), start=1)
+    names = sorted(column.name.lower()[:3] for column in columns[1:13])
+    return (
+        len(columns) == 13
+        or names == sorted(MONTHS)
+        or all(
+            (not column.is_named and len(columns) <= 14)
+            or column.name.lower()[:3] == month
+            or column.name.lstrip("0") == str(number)
+            for number, (month, column) in enumerate(
+                zip(MONTHS, columns[1:], strict=False), start=1
+            )
+        )
     )
 
 
 def month_by_month(frame: pd.DataFrame) -> pd.DataFrame:
-    """From a row for each year and a column for each month."""
+    """From a row for each year and a column for each month, whichever of those comes first."""
     if frame.shape[1] != 12 or frame.index.dtype.kind != "i":
         raise TableError("--wide needs a column of years and then 12 columns of months")
-    years, months = np.meshgrid(frame.index.to_numpy(float), np.arange(1.0, 13), indexing="ij")
-    dates = month_starts(years.ravel(), months.ravel())
-    return pd.DataFrame({"value": frame.to_numpy().ravel()}, dates)
+    months = parts.part_numbers(Column.of("month", 0, frame.columns))
+    months = months if sorted(months) == list(range(1, 13)) else np.arange(1.0, 13)
+    # In a row that runs from April to March, say, the year is that of its start.
+    is_next_year = (months < months[0]) & np.all(np.diff(months) % 12 == 1)
+    years = frame.index.to_numpy(float)[:, None] + is_next_year
+    dates = month_starts(years.ravel(), np.tile(months, len(frame)))
+    return pd.DataFrame({"value": frame.to_numpy().ravel()}, dates).sort_index()

@@ -102,6 +102,8 @@ def as_utf8(data: Bytes) -> tuple[Bytes, str]:
         encoding = min((r.encoding for r in readings), key=[*_ENCODINGS].index, default="")
         if encoding != "utf_8":
             data = str(data, encoding).encode() if encoding else b"\0"
+    if data[-1:] in (b"\0", b"\x1a") and encoding:  # as loggers and DOS pad a file
+        data = bytes(data).rstrip(b"\0\x1a")
     if b"\0" in data[: 2**16]:
         raise TableError("it is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark")
     return data, _ENCODINGS[encoding]

@@ -66,6 +66,8 @@ def matlab_columns(data: Bytes, options: Options, notes: list[str]) -> list[Colu
         raise TableError("it is a MATLAB 7.3 file", "save it again with the option '-v7'")
     with _blaming_the_file("a MATLAB file"):
         arrays = dict(_numeric_variables(scipy.io.loadmat(io.BytesIO(data), simplify_cells=True)))
+    if any(array.dtype.kind == "c" for array in arrays.values()) and not options.sheet:
+        raise TableError("it holds complex numbers", "save their two parts as real ones")
     vectors = {name: array for name, array in arrays.items() if array.ndim == 1}
     if (
         not options.sheet

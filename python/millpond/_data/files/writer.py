@@ -1,5 +1,11 @@
 """Tables out: UTF-8, commas, decimal points, ISO dates, and numbers that read back exactly."""
 
+import bz2
+import gzip
+import io
+import lzma
+import zipfile
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -40,3 +46,25 @@ def to_csv(frame: Any) -> bytes:
     text = (frame.iloc[:0] if is_matrix else frame).to_csv(index=has_time, lineterminator="\n")
     numbers = _core.csv_lines(np.ascontiguousarray(frame)) if is_matrix else b""
     return bytes(text.encode() + numbers)
+
+
+def as_named(frame: Any, path: Path) -> bytes:
+    """In the kind of file that the name promises, which is CSV unless it says otherwise."""
+    suffix, file = path.suffix.lower(), io.BytesIO()
+    table = frame.reset_index(drop=frame.index.name is None)
+    if suffix == ".parquet":
+        table.to_parquet(file, index=False)
+    elif suffix == ".xlsx":
+        # Through its text, so that names stay text and times with offsets can be written.
+        texts = [place for place, kind in enumerate(table.dtypes) if kind.kind not in "biuf"]
+        cells = pd.read_csv(io.BytesIO(to_csv(frame)), dtype=str, keep_default_na=False)
+        for place in set(range(table.shape[1])) - set(texts):
+            cells.isetitem(place, table.iloc[:, place].to_numpy())
+        cells.to_excel(file, index=False)
+    elif suffix == ".zip":
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr(path.stem, to_csv(frame))
+    else:
+        packers = {".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress}
+        return packers[suffix](to_csv(frame)) if suffix in packers else to_csv(frame)
+    return file.getvalue()
