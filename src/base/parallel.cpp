@@ -144,6 +144,21 @@ void run_abandonable(std::function<void()> job) {
   running.get();
 }
 
+void Budget::run_within(double share, const std::function<void()>& job) const {
+  struct OutOfTime : std::exception {};
+  if (!seconds_) return job();
+  const Interruptible watch([&, outer = current_poll] {
+    if (outer != nullptr) (*outer)();
+    if (has_spent(share)) throw OutOfTime();
+  });
+  try {
+    checkpoint();
+    job();
+  } catch (const OutOfTime&) {
+    return;
+  }
+}
+
 ProgressCounter::ProgressCounter(const Progress& progress, Index done, Index total)
     : progress_(progress), done_(done), total_(total) {
   if (progress_) progress_(done_, total_);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <mutex>
+#include <optional>
 
 #include "millpond/base/execution.hpp"
 
@@ -24,6 +26,22 @@ void in_pieces(Index total, Index step, const std::function<void(Index, Index)>&
 /// Runs a job that has no checkpoints on a thread of its own, so that the caller can be
 /// interrupted. The job then runs to its end unattended, so it must own all that it touches.
 void run_abandonable(std::function<void()> job);
+
+/// A budget of time that starts when it is made. With no seconds, it never runs out.
+class Budget {
+ public:
+  explicit Budget(std::optional<double> seconds) : seconds_(seconds) {}
+
+  double spent() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+  bool has_spent(double share) const { return seconds_ && spent() > share * *seconds_; }
+  /// Runs a job, but drops it at its first checkpoint after that share is spent.
+  void run_within(double share, const std::function<void()>& job) const;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  std::optional<double> seconds_;
+  Clock::time_point start_ = Clock::now();
+};
 
 /// Counts finished work from any thread, and tells `progress`, which may be empty.
 class ProgressCounter {

@@ -73,8 +73,8 @@ class Objective {
 
 struct SearchOptions {
   Index trials = 200;
-  /// Stop after about this long, even if trials are left. Only then can results vary from run to
-  /// run.
+  /// Stop after this long, dropping the trials under way, though one is always finished. Only then
+  /// can results vary from run to run.
   std::optional<double> seconds = {};
   /// Candidates proposed at once, which is the most that can run in parallel.
   Index batch = 8;

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "millpond/base/fields.hpp"
+#include "millpond/base/limits.hpp"
 #include "millpond/experiments/backtest.hpp"
 #include "millpond/experiments/search.hpp"
 #include "millpond/tasks/classifier.hpp"
@@ -17,6 +18,7 @@ struct TuneOptions {
   std::optional<Index> units = {};
   /// Empty chooses by the size of the data: about ten seconds' worth on 5,000 rows.
   std::optional<Index> trials = {};
+  /// For all of it: the first look at the data, the search and the final fit.
   std::optional<double> seconds = {};
   Index batch = 8;
   Seed seed = 0;
@@ -53,7 +55,8 @@ class ForecastObjective final : public Objective {
   Index default_trials() const;
   /// The best of the trials, or an average of several, fitted to the whole series. Also gives the
   /// trial of each member. Throws if none of them is sound.
-  std::pair<Forecaster, std::vector<Index>> best_model(const std::vector<Trial>& trials) const;
+  std::pair<Forecaster, std::vector<Index>> best_model(const std::vector<Trial>& trials,
+                                                       Index most_members = limits::units) const;
   /// The backtest of a model over the rows that were held out.
   BacktestOptions validation_rows() const;
 

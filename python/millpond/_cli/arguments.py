@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import inspect
+import os
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
@@ -10,11 +11,23 @@ from typing import Annotated, Any
 
 from typer import Option
 
+
+def _limit_threads(threads: int) -> int:
+    """For all that the command does, in our own code and in that of Arrow and BLAS."""
+    outer = os.environ.get("OMP_NUM_THREADS", "")
+    if threads and not (outer.isdigit() and 0 < int(outer) < threads):
+        os.environ["OMP_NUM_THREADS"] = str(threads)
+    return threads
+
+
 Output = Annotated[
     Path | None, Option("--output", "-o", help="Write the CSV here, not to standard output.")
 ]
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
-Threads = Annotated[int, Option(min=0, help="At most this many threads; 0 means every core.")]
+Threads = Annotated[
+    int,
+    Option(min=0, callback=_limit_threads, help="At most this many threads; 0 means every core."),
+]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
 ]

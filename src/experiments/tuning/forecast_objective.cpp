@@ -130,14 +130,14 @@ bool ForecastObjective::Setup::runs_stably(const Forecaster& model) const {
 }
 
 std::pair<Forecaster, std::vector<Index>> ForecastObjective::best_model(
-    const std::vector<Trial>& trials) const {
+    const std::vector<Trial>& trials, Index most_members) const {
   constexpr size_t most_refits = 12;
   const std::vector<Candidate> ranking = setup_->rank(trials);
   for (size_t first = 0; first < std::min(ranking.size(), most_refits); ++first) {
     const auto rest = std::span(ranking).subspan(first);
     const std::vector<Candidate> members =
         setup_->average_units > 0
-            ? choose_members(rest, setup_->doubtful_gap(), setup_->average_units)
+            ? choose_members(rest, setup_->doubtful_gap(), setup_->average_units, most_members)
             : std::vector{rest.front()};
     Forecaster model = average_of(members);
     if (!setup_->runs_stably(model.fit(setup_->series))) continue;

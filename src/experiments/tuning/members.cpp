@@ -6,7 +6,7 @@
 namespace millpond {
 
 std::vector<Candidate> choose_members(std::span<const Candidate> ranking, double tolerance,
-                                      Index units) {
+                                      Index units, Index most) {
   constexpr size_t fewest_members = 5;
   constexpr size_t most_members = 10;
   std::vector<Candidate> chosen;
@@ -19,7 +19,7 @@ std::vector<Candidate> choose_members(std::span<const Candidate> ranking, double
   };
   const auto add_if_it_fits = [&](Candidate candidate) {
     const Index size = candidate.model.reservoir()->units();
-    if (size > units) return;
+    if (size > units || std::ssize(chosen) == most) return;
     // A search ends among near copies, which err differently only if their weights differ.
     if (count_alike(candidate) > 0) {
       const Seed seed =

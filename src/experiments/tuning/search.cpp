@@ -1,7 +1,6 @@
 #include "millpond/experiments/search.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <numeric>
 #include <set>
 
@@ -146,18 +145,12 @@ SearchResult search(const Objective& objective, const SearchOptions& options) {
   Range::count(1, limits::steps).check("trials", options.trials);
   Range::count(1, 1024).check("batch", options.batch);
   if (options.seconds) Range::above(0).check("seconds", *options.seconds);
-  const auto started = std::chrono::steady_clock::now();
-  const auto is_out_of_time = [&] {
-    return options.seconds &&
-           std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count() >
-               *options.seconds;
-  };
-
+  const Budget budget(options.seconds);
   Proposer proposer(objective, options);
   ProgressCounter counter(options.progress, 0, options.trials);
   std::vector<Trial> trials;
   std::optional<double> best;
-  while (std::ssize(trials) < options.trials && (trials.empty() || !is_out_of_time())) {
+  while (std::ssize(trials) < options.trials && (trials.empty() || !budget.has_spent(1))) {
     const std::vector<Vector> batch =
         proposer.propose(std::min(options.batch, options.trials - std::ssize(trials)));
     if (batch.empty()) break;  // a small space has been tried in full
@@ -174,9 +167,9 @@ SearchResult search(const Objective& objective, const SearchOptions& options) {
       }
     } else {
       parallel_for(std::ssize(batch), [&](Index i) {
-        if ((i > 0 || !trials.empty()) && is_out_of_time()) return;
-        results[i] = objective.evaluate(settings[i], best);
-        counter.count_one();
+        const auto run = [&] { results[i] = objective.evaluate(settings[i], best); };
+        i == 0 && !best ? run() : budget.run_within(1, run);
+        if (results[i]) counter.count_one();
       });
     }
     for (size_t i = 0; i < batch.size(); ++i) {

@@ -53,7 +53,8 @@ forecasting::Outcome judge(const Reservoir& reservoir, const ForecasterOptions& 
 
 }  // namespace
 
-SeriesProfile::SeriesProfile(std::span<const ConstView> series, const Forecaster& model) {
+SeriesProfile::SeriesProfile(std::span<const ConstView> series, const Forecaster& model,
+                             const Budget& budget) {
   const ForecasterOptions& given = model.options();
   const forecasting::Roles roles(given, series.front().cols);
   inputs = roles.inputs();
@@ -66,7 +67,8 @@ SeriesProfile::SeriesProfile(std::span<const ConstView> series, const Forecaster
                             .drivers = given.drivers,
                             .inferred = given.inferred,
                             .fill_gaps = given.fill_gaps};
-  if (forecasting::total_rows(series) >= fewest_rows_for_a_pilot) try_pilots(series, options);
+  if (forecasting::total_rows(series) >= fewest_rows_for_a_pilot)
+    try_pilots(series, options, budget);
   if (is_exact()) return;
 
   periods = candidate_periods(some_columns(last, roles.fed_back),
@@ -79,7 +81,8 @@ SeriesProfile::SeriesProfile(std::span<const ConstView> series, const Forecaster
   persists = judge(Esn({.units = 10}), options, series).valid_steps > valid_steps / 2;
 }
 
-void SeriesProfile::try_pilots(std::span<const ConstView> series, ForecasterOptions options) {
+void SeriesProfile::try_pilots(std::span<const ConstView> series, ForecasterOptions options,
+                               const Budget& budget) {
   const auto try_each = [&](const std::vector<Esn>& pilots) {
     std::vector<forecasting::Outcome> outcomes(pilots.size());
     parallel_for(std::ssize(pilots),
@@ -101,7 +104,7 @@ void SeriesProfile::try_pilots(std::span<const ConstView> series, ForecasterOpti
   pilots.push_back(Esn(
       {.activation = "sin", .spectral_radius = 0, .input_scaling = 2 * share, .bias_scaling = 3}));
   pilots.push_back(Esn({.spectral_radius = 0.1, .input_scaling = share, .bias_scaling = 2}));
-  try_each(pilots);
+  budget.run_within(0.35, [&] { try_each(pilots); });
 }
 
 }  // namespace millpond

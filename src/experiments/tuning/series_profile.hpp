@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "base/parallel.hpp"
 #include "millpond/tasks/forecaster.hpp"
 
 namespace millpond {
@@ -9,7 +10,7 @@ namespace millpond {
 /// What a first look at a series shows, which decides what is worth searching.
 struct SeriesProfile {
   /// `model` gives the roles of the columns, and nothing else.
-  SeriesProfile(std::span<const ConstView> series, const Forecaster& model);
+  SeriesProfile(std::span<const ConstView> series, const Forecaster& model, const Budget& budget);
 
   Index inputs;
   /// The strongest season, then any others that deserve a try; 1 stands for none.
@@ -33,7 +34,8 @@ struct SeriesProfile {
   bool is_chaotic() const { return is_predictable() && !drifts && !persists; }
 
  private:
-  void try_pilots(std::span<const ConstView> series, ForecasterOptions options);
+  void try_pilots(std::span<const ConstView> series, ForecasterOptions options,
+                  const Budget& budget);
 };
 
 }  // namespace millpond

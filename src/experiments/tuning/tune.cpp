@@ -1,6 +1,7 @@
 #include "millpond/experiments/tune.hpp"
 
 #include "base/fields.hpp"
+#include "base/parallel.hpp"
 #include "experiments/grid/activation_tap.hpp"
 #include "tasks/forecasting/training.hpp"
 
@@ -17,9 +18,19 @@ void list_fields(TuneOptions& options, Fields& fields) {
 }
 
 Tuning tune(std::span<const ConstView> series, const TuneOptions& options) {
+  constexpr double share_for_finishing = 0.2;
+  const Budget budget(options.seconds);
   const ForecastObjective objective(series, options);
-  SearchResult found = search(objective, search_options(options, objective.default_trials()));
-  auto [model, chosen] = objective.best_model(found.trials);
+  const double search_start = budget.spent();
+  SearchOptions searching = search_options(options, objective.default_trials());
+  if (options.seconds)
+    searching.seconds = std::max(*options.seconds * (1 - share_for_finishing) - search_start, 1e-3);
+  SearchResult found = search(objective, searching);
+  // Fitting and testing a member takes about as long as a trial.
+  const double each = (budget.spent() - search_start) / real(found.trials.size());
+  const double affordable = options.seconds.value_or(infinity) * share_for_finishing / each;
+  auto [model, chosen] =
+      objective.best_model(found.trials, static_cast<Index>(std::clamp(affordable, 1.0, 1000.0)));
   BacktestOptions rows = objective.validation_rows();
   if (options.horizon) rows.horizon = std::min(*options.horizon, *rows.rows);
   Backtest tested = backtest(model, series, rows);

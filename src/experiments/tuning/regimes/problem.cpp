@@ -35,7 +35,7 @@ Problem::Problem(std::span<const ConstView> all, const TuneOptions& given)
       base(base_model(all, options)),
       searched(latest_rows(all)),
       rows(forecasting::total_rows(searched)),
-      profile(searched, base),
+      profile(searched, base, Budget(options.seconds)),
       units(options.units.value_or(base.reservoir()->units())) {}
 
 ForecasterOptions Problem::shape() const {
