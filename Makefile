@@ -8,8 +8,8 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 JOBS ?= $(shell nproc)
 
-BUILD_PACKAGES := g++ python3 python3-dev python3-venv
-TEST_PACKAGES := $(BUILD_PACKAGES) git cmake ninja-build libopenblas-dev libxsimd-dev \
+BUILD_PACKAGES := python3 python3-dev python3-venv
+TEST_PACKAGES := $(BUILD_PACKAGES) git ninja-build libopenblas-dev libxsimd-dev \
   nlohmann-json3-dev libgtest-dev clang-format-22 clang-tidy-22
 
 FILES_IN = $(shell find $(1) -type f -not -path '*/__pycache__/*')
@@ -94,7 +94,6 @@ test-install: build/installed
 	cmake --build build/consumer
 	setarch -R tests/install/check $(BIN) $(CURDIR)/build/consumer/consumer
 
-# Clang 22 warns inside the headers of libstdc++ 12.
 fuzz: test-packages
 	@tools/need-packages clang-22 libclang-rt-22-dev
 	$(CONFIGURE) -B build/fuzz -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_COMPILE_WARNING_AS_ERROR=OFF \

@@ -13,7 +13,7 @@ print(*(find_spec(name).submodule_search_locations[0] for name in ("pythran", "n
     OUTPUT_VARIABLE packages COMMAND_ERROR_IS_FATAL ANY)
   list(POP_FRONT packages pythran_folder json_folder nanobind_folder)
   target_include_directories(millpond_headers SYSTEM INTERFACE ${pythran_folder} ${json_folder}/include)
-  find_package(nanobind 2 CONFIG REQUIRED PATHS ${nanobind_folder}/cmake NO_DEFAULT_PATH)
+  find_package(nanobind 3 CONFIG REQUIRED PATHS ${nanobind_folder}/cmake NO_DEFAULT_PATH)
 else()
   # Debian's CMake package for xsimd asks to link a library, xtl, that does not exist.
   find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp REQUIRED)

@@ -3,7 +3,7 @@ list(FILTER sources EXCLUDE REGEX "(per_instruction_set|linked_lapack)\\.cpp$")
 
 add_library(millpond STATIC ${sources})
 add_library(millpond::millpond ALIAS millpond)
-target_compile_features(millpond PUBLIC cxx_std_20)
+target_compile_features(millpond PUBLIC cxx_std_23)
 target_include_directories(millpond
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
@@ -39,6 +39,5 @@ endfunction()
 add_instruction_set(baseline)  # SSE2 or NEON
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_instruction_set(avx2 -mavx2 -mfma)
-  # GCC 12 warns, wrongly, inside its own AVX-512 header.
-  add_instruction_set(avx512 -mavx512f -mfma $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized>)
+  add_instruction_set(avx512 -mavx512f -mfma)
 endif()
