@@ -25,7 +25,8 @@ class RegressionStream {
 
  private:
   void advance(ConstView inputs, View outputs, Index done);
-  void steady(std::span<const double> twin_features, std::span<double> output);
+  void steady(std::span<const double> features, std::span<double> twin_features,
+              std::span<double> output);
 
   std::shared_ptr<const regression::Model> model_;
   Stream stream_;
@@ -35,7 +36,7 @@ class RegressionStream {
   // to. A twin with another start shows when that is why an output is far out of range.
   Stream twin_;
   Index steps_ = 0;
-  Vector doubts_;
+  Vector gains_;  // of each output's distance from the twin's, over that of the features
 
   Matrix read_, features_, twin_features_;  // room for a block of rows
   Vector output_, twin_output_;

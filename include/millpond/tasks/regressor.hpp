@@ -64,6 +64,8 @@ class Regressor {
   const ReservoirPtr& reservoir() const { return description_.reservoir; }
   const RegressorOptions& options() const { return description_.options; }
   const Readout& readout() const;
+  /// The number of input channels.
+  Index channels() const;
 
   static constexpr std::string_view kind = "regressor";
   Value store() const;

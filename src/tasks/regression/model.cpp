@@ -27,23 +27,69 @@ Examples examples_of(const Encoder& encoder, const RegressorOptions& options,
           }};
 }
 
-/// The mean squared error, in scaled units, over the last fifth of the rows when the reservoir
-/// reads its own outputs. Errors with the targets fed back say nothing of whether that loop is
-/// stable.
-double free_running_loss(const Encoder& encoder, const Readout& readout,
-                         const Sequences& data) try {
+/// The first inputs, made to swing a little wider.
+Matrix stretched(ConstView inputs, Index count) {
+  constexpr double stretch = 1.15;
+  Matrix rows(inputs.slice_rows(0, std::min(inputs.rows, count)));
+  const std::vector<Moments> columns = column_moments(rows);
+  for (Index t = 0; t < rows.rows(); ++t) {
+    for (Index c = 0; c < rows.cols(); ++c)
+      rows(t, c) = std::lerp(columns[c].mean(), rows(t, c), stretch);
+  }
+  return rows;
+}
+
+/// Held-out rows are like the fitted ones, so they cannot show that a readout goes wild just beyond
+/// those. How far it then leaves the targets' range counts too, as a one in a hundred chance.
+RidgeScore choose_ridge(const Encoder& encoder, const RegressorOptions& options,
+                        const Sequences& data, Examples& examples) {
+  constexpr Index probed_rows = 200;
+  const Index warmup = warmup_for(options, data.inputs.back().rows);
+  Matrix wide = stretched(data.inputs.back(), warmup + probed_rows);
+  Matrix features;  // with no feedback, they serve every ridge
+  if (!options.feedback) {
+    encoder.inputs.apply(wide, wide);
+    features = Matrix::uninitialised(wide.rows(), encoder.network->sizes().features);
+    Stream(encoder.network).advance(wide, features);
+    require_finite_sums(features);
+  }
+  const Limits allowed = encoder.scaled_range(data.targets).widened();
+  return ridge_by_holdout(examples, options.ridge, [&](const Readout& readout, double loss) {
+    try {
+      Matrix outputs = options.feedback ? Matrix() : readout.predict(features);
+      if (options.feedback) {
+        const auto model = std::make_shared<const Model>(Model{encoder, readout});
+        loss = free_running_loss(RegressionStream(model), data);
+        outputs = RegressionStream(model).run(wide);
+        encoder.targets.apply(outputs, outputs);
+      }
+      for (Index t = warmup; t < outputs.rows(); ++t) {
+        for (Index o = 0; o < outputs.cols(); ++o) {
+          const double excess = outputs(t, o) - allowed.nearest(outputs(t, o), o);
+          loss += excess * excess / real(100 * (outputs.rows() - warmup) * outputs.cols());
+        }
+      }
+      return loss;
+    } catch (const Diverged&) {
+      return infinity;
+    }
+  });
+}
+
+}  // namespace
+
+double free_running_loss(const RegressionStream& start, const Sequences& data) try {
+  const Vector spread = Scaling::of(column_moments(data.targets)).spread;
   Index left = 0;
   for (const ConstView& sequence : data.inputs) left += sequence.rows;
   left = (left + 4) / 5;
-  const auto model = std::make_shared<const Model>(Model{encoder, readout});
   Moments squares;
   for (Index i = std::ssize(data.inputs) - 1; left > 0; --i) {
-    const Matrix outputs = RegressionStream(model).run(data.inputs[i]);
+    const Matrix outputs = RegressionStream(start).run(data.inputs[i]);
     for (Index t = outputs.rows() - 1; t >= 0 && left > 0; --t, --left) {
       for (Index o = 0; o < outputs.cols(); ++o) {
-        squares.add(
-            std::pow((outputs(t, o) - data.targets[i](t, o)) / encoder.targets.spread[o], 2),
-            data.weights.empty() ? 1 : data.weights[i](t, 0));
+        squares.add(std::pow((outputs(t, o) - data.targets[i](t, o)) / spread[o], 2),
+                    data.weights.empty() ? 1 : data.weights[i](t, 0));
       }
     }
   }
@@ -51,47 +97,6 @@ double free_running_loss(const Encoder& encoder, const Readout& readout,
 } catch (const Diverged&) {
   return infinity;
 }
-
-/// The features, after the warm-up, of some inputs that swing a little wider than those given.
-Matrix stretched_features(const Encoder& encoder, ConstView inputs, Index warmup) {
-  constexpr double stretch = 1.15;
-  constexpr Index most_rows = 200;
-  Matrix rows(inputs.slice_rows(0, std::min(inputs.rows, warmup + most_rows)));
-  const std::vector<Moments> columns = column_moments(rows);
-  for (Index t = 0; t < rows.rows(); ++t) {
-    for (Index c = 0; c < rows.cols(); ++c)
-      rows(t, c) = encoder.inputs.apply(std::lerp(columns[c].mean(), rows(t, c), stretch), c);
-  }
-  Matrix features = Matrix::uninitialised(rows.rows(), encoder.network->sizes().features);
-  Stream(encoder.network).advance(rows, features);
-  return Matrix(features.slice_rows(warmup, rows.rows() - warmup));
-}
-
-/// Held-out rows are like the fitted ones, so they cannot show that a readout goes wild just beyond
-/// those. How far it then leaves the targets' range counts too, as a one in a hundred chance.
-RidgeScore choose_ridge(const Encoder& encoder, const RegressorOptions& options,
-                        const Sequences& data, Examples& examples) {
-  if (options.feedback) {
-    return ridge_by_holdout(examples, options.ridge, [&](const Readout& readout, double) {
-      return free_running_loss(encoder, readout, data);
-    });
-  }
-  const Matrix probes =
-      stretched_features(encoder, data.inputs.back(), warmup_for(options, data.inputs.back().rows));
-  const Limits allowed = encoder.scaled_range(data.targets).widened();
-  Vector output(data.targets[0].cols);
-  return ridge_by_holdout(examples, options.ridge, [&](const Readout& readout, double loss) {
-    for (Index t = 0; t < probes.rows(); ++t) {
-      readout.apply(probes.row(t), output);
-      for (Index o = 0; o < std::ssize(output); ++o)
-        loss += std::pow(output[o] - allowed.nearest(output[o], o), 2) /
-                real(100 * probes.rows() * output.size());
-    }
-    return std::isnan(loss) ? infinity : loss;
-  });
-}
-
-}  // namespace
 
 Model fit(const Description<RegressorOptions>& description, const Sequences& data) {
   const RegressorOptions& options = description.options;

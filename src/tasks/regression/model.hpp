@@ -25,6 +25,10 @@ struct Sequences {
   std::span<const ConstView> weights = {};
 };
 
+/// The mean squared error, in deviations, over the last fifth of the rows when the reservoir reads
+/// its own outputs. Errors with the targets fed back say nothing of whether that loop is stable.
+double free_running_loss(const RegressionStream& start, const Sequences& data);
+
 Model fit(const Description<RegressorOptions>& description, const Sequences& data);
 RidgeScore validate(const Description<RegressorOptions>& description, const Sequences& data);
 

@@ -36,7 +36,7 @@ void GrowingRows::append(std::string_view name, ConstView piece) {
     store_->values.assign(shared->values.begin(), shared->values.begin() + rows_ * cols_);
   }
   for (Index t = 0; t < piece.rows; ++t)
-    std::ranges::copy(piece.row(t), std::back_inserter(store_->values));
+    store_->values.insert(store_->values.end(), piece.row(t).begin(), piece.row(t).end());
   rows_ += piece.rows;
   cols_ = piece.cols;
 }

@@ -12,6 +12,7 @@ class GrowingRows {
  public:
   void append(std::string_view name, ConstView piece);
   Matrix joined() const;
+  Index cols() const { return cols_; }
 
  private:
   struct Store {
@@ -27,7 +28,15 @@ class GrowingRows {
 /// used up as it comes, and otherwise its rows.
 class Pieces {
  public:
+  Pieces() = default;
+  /// Starts with rows that are kept as they are.
+  Pieces(ConstView inputs, ConstView targets) : is_empty_(false) {
+    inputs_.append("inputs", inputs);
+    targets_.append("targets", targets);
+  }
+
   void add(const Description<RegressorOptions>& description, ConstView inputs, ConstView targets);
+  Index channels() const { return folded_ ? folded_->encoder.inputs.columns() : inputs_.cols(); }
   Model solve(const Description<RegressorOptions>& description) const;
 
   /// The entries that it adds to a stored regressor.

@@ -1,5 +1,6 @@
 #include "base/checks.hpp"
 #include "base/parallel.hpp"
+#include "base/vector_ops.hpp"
 #include "parts/stepping.hpp"
 #include "tasks/regression/model.hpp"
 
@@ -10,14 +11,14 @@ RegressionStream::RegressionStream(std::shared_ptr<const regression::Model> mode
       stream_(model_->encoder.network),
       last_output_(model_->encoder.feedback ? model_->readout.outputs() : 0),
       twin_(stream_),
-      doubts_(model_->readout.outputs()),
+      gains_(model_->readout.outputs()),
       read_(
           last_output_.empty() ? std::min<Index>(steps_per_checkpoint(*stream_.network()), 32) : 1,
           stream_.network()->sizes().inputs),
       features_(Matrix::uninitialised(read_.rows(), model_->readout.features())),
       twin_features_(Matrix::uninitialised(read_.rows(), model_->readout.features())),
-      output_(doubts_),
-      twin_output_(doubts_) {}
+      output_(gains_),
+      twin_output_(gains_) {}
 
 std::span<const double> RegressionStream::step(std::span<const double> input) {
   require_channels("input", as_row(input), model_->encoder.inputs.columns());
@@ -56,22 +57,27 @@ void RegressionStream::advance(ConstView inputs, View outputs, Index done) {
     const auto row = outputs.row(done + r);
     model_->readout.apply(features_.row(r), row);
     if (!all_finite(row)) throw Diverged(Matrix(outputs.slice_rows(0, done + r)));
-    if (r < unsettled) steady(twin_features_.row(r), row);
+    if (r < unsettled) steady(features_.row(r), twin_features_.row(r), row);
     std::copy_n(row.begin(), last_output_.size(), last_output_.begin());
     for (Index o = 0; o < outputs.cols; ++o) row[o] = encoder.targets.undo(row[o], o);
   }
 }
 
 /// Draws an output toward the middle of the training range, as far as the twin casts doubt on it.
-void RegressionStream::steady(std::span<const double> twin_features, std::span<double> output) {
+void RegressionStream::steady(std::span<const double> features, std::span<double> twin_features,
+                              std::span<double> output) {
   const Limits& range = model_->range;
   model_->readout.apply(twin_features, twin_output_);
+  add_scaled(-1, features, twin_features);
+  const double distance = std::sqrt(dot(twin_features, twin_features));
   for (Index o = 0; o < std::ssize(output); ++o) {
-    // The two may agree on one step by chance.
-    doubts_[o] = std::fmax(std::abs(output[o] - twin_output_[o]), doubts_[o] / 2);
+    // The two outputs may agree for a while by chance, so the greatest gain so far is used.
+    if (distance > 0)
+      gains_[o] = std::fmax(gains_[o], std::abs(output[o] - twin_output_[o]) / distance);
+    const double doubt = gains_[o] * distance;
     const double excess = std::abs(output[o] - range.nearest(output[o], o));
-    if (excess <= range.width(o) / 4 || doubts_[o] <= excess / 20) continue;
-    const double trust = 1 / (1 + std::pow(4 * doubts_[o] / range.width(o), 2));
+    if (excess <= range.width(o) / 4 || doubt <= excess / 20) continue;
+    const double trust = 1 / (1 + std::pow(4 * doubt / range.width(o), 2));
     output[o] =
         range.nearest(std::lerp(range.edges(0, o) + range.width(o) / 2, output[o], trust), o);
   }
@@ -81,7 +87,7 @@ Value RegressionStream::store() const {
   return model_->store().with({{"state", stream_.state()},
                                {"twin", twin_.state()},
                                {"last_output", last_output_},
-                               {"doubts", doubts_},
+                               {"gains", gains_},
                                {"steps", steps_}});
 }
 
@@ -91,7 +97,7 @@ RegressionStream RegressionStream::restore(const Value& stored) {
   live.stream_.set_state(stored["state"].numbers());
   live.twin_.set_state(stored["twin"].numbers());
   for (const auto& [name, numbers] :
-       {std::pair{"last_output", &live.last_output_}, {"doubts", &live.doubts_}}) {
+       {std::pair{"last_output", &live.last_output_}, {"gains", &live.gains_}}) {
     const Vector given = stored[name].numbers();
     require_channels(name, as_row(given), std::ssize(*numbers));
     *numbers = given;

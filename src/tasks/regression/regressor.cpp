@@ -13,6 +13,8 @@ using regression::Model;
 struct Regressor::Learned {
   std::shared_ptr<const Model> model;
   std::optional<regression::Pieces> pieces;
+  /// After `fit`, the pieces are its rows, which are kept for `partial_fit` but never saved.
+  bool stores_pieces = true;
   std::mutex solving;
 };
 
@@ -54,10 +56,13 @@ Regressor& Regressor::fit(std::span<const ConstView> inputs, std::span<const Con
       if (weights[i](t, 0) == 0) std::ranges::fill(kept[i].row(t), not_a_number);
     }
   }
+  require(weights.empty() || column_moments(weights)[0].mean() > 0, "every sample_weight is zero");
   const std::vector<ConstView> weighted(kept.begin(), kept.end());
   auto learned = std::make_shared<Learned>();
   learned->model = std::make_shared<const Model>(
       regression::fit(description_, {inputs, weights.empty() ? targets : weighted, weights}));
+  if (inputs.size() == 1 && weights.empty()) learned->pieces.emplace(inputs[0], targets[0]);
+  learned->stores_pieces = false;
   learned_ = std::move(learned);
   return *this;
 }
@@ -65,7 +70,8 @@ Regressor& Regressor::fit(std::span<const ConstView> inputs, std::span<const Con
 Regressor& Regressor::partial_fit(ConstView inputs, ConstView targets) {
   regression::require_paired({&inputs, 1}, {&targets, 1});
   require(!learned_ || learned_->pieces,
-          "partial_fit cannot add to a model made by fit; start with partial_fit");
+          "partial_fit cannot add to a model that fit made from several sequences or with weights, "
+          "or that was then saved; start with partial_fit");
   auto next = std::make_shared<Learned>();
   next->pieces = learned_ ? *learned_->pieces : regression::Pieces();
   next->pieces->add(description_, inputs, targets);
@@ -82,6 +88,10 @@ const std::shared_ptr<const Model>& Regressor::solved() const {
 }
 
 RegressionStream Regressor::stream() const { return RegressionStream(solved()); }
+Index Regressor::channels() const {
+  return learned_ && learned_->pieces ? learned_->pieces->channels()
+                                      : solved()->encoder.inputs.columns();
+}
 const Readout& Regressor::readout() const { return solved()->readout; }
 
 std::vector<Matrix> Regressor::predict(std::span<const ConstView> inputs) const {
@@ -101,7 +111,7 @@ Value Regressor::store() const {
   if (!learned_) return description_.store();
   return description_.store()
       .with(solved()->store())
-      .with(learned_->pieces ? learned_->pieces->store() : Value());
+      .with(learned_->pieces && learned_->stores_pieces ? learned_->pieces->store() : Value());
 }
 
 Regressor Regressor::restore(const Value& stored) {

@@ -3,10 +3,16 @@
 #include "base/fields.hpp"
 #include "experiments/tuning/space_builder.hpp"
 #include "millpond/experiments/tune.hpp"
-#include "tasks/regression/encoder.hpp"
+#include "tasks/regression/model.hpp"
 
 namespace millpond {
 namespace {
+
+bool takes(const Reservoir& reservoir, Index inputs) try {
+  return reservoir.build(inputs) != nullptr;
+} catch (const std::invalid_argument&) {
+  return false;
+}
 
 /// Scores a Regressor or a Classifier by minus the log of its validation loss.
 template <class Model, class Targets>
@@ -17,7 +23,7 @@ class SupervisedObjective final : public Objective {
       : inputs_(inputs.begin(), inputs.end()),
         targets_(targets.begin(), targets.end()),
         base_(*starting_reservoir(checked(options))) {
-    require(!inputs.empty(), "there is no sequence to tune on");
+    require(!inputs.empty() && !targets.empty(), "there is no sequence to tune on");
     require(!options.horizon, "horizon applies only to forecasts");
     const Index units = options.units.value_or(base_.reservoir()->units());
     SpaceBuilder builder(options.settings);
@@ -31,7 +37,12 @@ class SupervisedObjective final : public Objective {
     }
     // What is fed back makes more channels, so those are then not scaled one by one.
     const Dimension::Condition no_feedback{"feedback", {Value(false).describe()}};
-    if (!classifies) builder.offer({.name = "feedback", .choices = {false, true}});
+    if constexpr (!classifies) {
+      const bool is_free =
+          !options.reservoir || takes(*options.reservoir, inputs[0].cols + targets[0].cols);
+      builder.offer(
+          {.name = "feedback", .choices = is_free ? Value::List{false, true} : Value::List{false}});
+    }
     builder.offer_reservoir(*base_.reservoir(), Aim::supervised_loss, inputs.front().cols,
                             classifies ? Dimension::Condition() : no_feedback);
     builder.offer({.name = "include_inputs", .choices = {false, true}});
@@ -77,26 +88,22 @@ class SupervisedObjective final : public Objective {
       if (found.trials[i].status == Trial::Status::ok) chosen.push_back(i);
     }
     if (chosen.empty()) throw NumericalFailure("every trial failed: " + found.trials[0].failure);
-    std::ranges::stable_sort(chosen, std::greater(),
-                             [&](Index i) { return found.trials[i].score; });
-    chosen.resize(std::min(members_, std::ssize(chosen)));
-    Model model = base_.with(found.trials[chosen[0]].settings);
-    if constexpr (classifies) {
-      std::vector<Classifier> members;
-      for (const Index i : chosen) {
-        // Its probabilities are calibrated while it chooses its ridge, which it does as before.
-        Value settings = found.trials[i].settings;
-        if (options.settings.find("ridge") == nullptr) settings = settings.without("ridge");
-        if (!members.empty()) settings.set("seed", derive_seed(options.seed, Purpose::member, i));
-        members.push_back(base_.with(settings));
-      }
-      model = Classifier::average(members);
-    }
-    return {model.fit(inputs_, targets_), std::move(found), std::move(chosen)};
+    // A loop is more fragile than a plain map, so it must do much better to be worth it.
+    const auto merit = [&](Index i) {
+      const Value* feedback = found.trials[i].settings.find("feedback");
+      return found.trials[i].score - (feedback != nullptr && feedback->flag() ? std::log(4) : 0);
+    };
+    std::ranges::stable_sort(chosen, std::greater(), merit);
+    Model model = finish(found.trials, chosen, options);
+    return {std::move(model), std::move(found), std::move(chosen)};
   }
 
  private:
   static constexpr bool classifies = std::is_same_v<Model, Classifier>;
+
+  /// Fits the model, and leaves in `ranking` only the trials that it is made of.
+  Model finish(const std::vector<Trial>& trials, std::vector<Index>& ranking,
+               const TuneOptions& options) const;
 
   Index members_ = 1;
   std::vector<ConstView> inputs_;
@@ -104,6 +111,40 @@ class SupervisedObjective final : public Objective {
   Model base_;
   Space space_;
 };
+
+template <>
+Classifier SupervisedObjective<Classifier, Index>::finish(const std::vector<Trial>& trials,
+                                                          std::vector<Index>& ranking,
+                                                          const TuneOptions& options) const {
+  ranking.resize(std::min(members_, std::ssize(ranking)));
+  std::vector<Classifier> members;
+  for (const Index i : ranking) {
+    // Its probabilities are calibrated while it chooses its ridge, which it does as before.
+    Value settings = trials[i].settings;
+    if (options.settings.find("ridge") == nullptr) settings = settings.without("ridge");
+    if (!members.empty()) settings.set("seed", derive_seed(options.seed, Purpose::member, i));
+    members.push_back(base_.with(settings));
+  }
+  return Classifier::average(members).fit(inputs_, targets_);
+}
+
+/// The refit on all the rows is another loop than the one that was validated, and may not hold.
+template <>
+Regressor SupervisedObjective<Regressor, ConstView>::finish(const std::vector<Trial>& trials,
+                                                            std::vector<Index>& ranking,
+                                                            const TuneOptions&) const {
+  for (const Index i : ranking) {
+    Regressor model = base_.with(trials[i].settings).fit(inputs_, targets_);
+    const double allowed = 4 * std::exp(-trials[i].score) + 1e-6;
+    if (model.options().feedback &&
+        !(regression::free_running_loss(model.stream(), {inputs_, targets_}) <= allowed))
+      continue;
+    ranking = {i};
+    return model;
+  }
+  ranking = {ranking.front()};
+  return base_.with(trials[ranking.front()].settings).fit(inputs_, targets_);
+}
 
 }  // namespace
 
