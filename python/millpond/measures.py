@@ -4,6 +4,7 @@ Both have one shape, and row 0 is one step ahead. Frames are matched by their co
 times, so the truth may hold more. A forecast has failed where it is not finite.
 """
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
@@ -69,4 +70,4 @@ def nrmse(forecast: Data, truth: Data) -> float:
 
 def r_squared(forecast: Data, truth: Data) -> float:
     """The coefficient of determination, averaged over channels."""
-    return float(_core.r_squared(*_pair(forecast, truth)))
+    return float(_core.r_squared(*_pair(forecast, truth), np.empty((0, 1))))

@@ -87,12 +87,23 @@ double nrmse(ConstView forecast, ConstView truth) {
   return std::sqrt(sum / real(truth.cols));
 }
 
-double r_squared(ConstView forecast, ConstView truth) {
+double r_squared(ConstView forecast, ConstView truth, ConstView weights) {
   require_comparable(forecast, truth);
+  require_weights(weights, truth.rows);
   double sum = 0;
-  for (Index c = 0; const double scale : deviations(truth)) {
-    const double error = mean_squared_relative_error(forecast, truth, c++, scale);
-    sum += scale == 0 && error > 0 ? 0 : 1 - error;
+  for (Index c = 0; c < truth.cols; ++c) {
+    const auto weight = [&](Index t) { return weights.rows > 0 ? weights(t, 0) : 1; };
+    Moments values;
+    for (Index t = 0; t < truth.rows; ++t) values.add(truth(t, c), weight(t));
+    double error = 0;
+    double total = 0;
+    for (Index t = 0; t < truth.rows; ++t) {
+      if (weight(t) > 0)
+        error += weight(t) *
+                 std::pow(relative_error(forecast(t, c), truth(t, c), values.deviation()), 2);
+      total += weight(t);
+    }
+    sum += values.deviation() == 0 && error > 0 ? 0 : 1 - error / total;
   }
   return sum / real(truth.cols);
 }

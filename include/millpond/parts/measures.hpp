@@ -62,7 +62,7 @@ double valid_time(ConstView forecast, ConstView truth, const ValidTimeOptions& o
 double nrmse(ConstView forecast, ConstView truth);
 
 /// The coefficient of determination, averaged over channels. A constant channel scores 1 if it is
-/// matched exactly and 0 otherwise.
-double r_squared(ConstView forecast, ConstView truth);
+/// matched exactly and 0 otherwise. `weights` is empty, or a column with one for each row.
+double r_squared(ConstView forecast, ConstView truth, ConstView weights = {});
 
 }  // namespace millpond

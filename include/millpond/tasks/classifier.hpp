@@ -57,6 +57,8 @@ class Classifier {
   const ReservoirPtr& reservoir() const { return members_.front().reservoir; }
   const ClassifierOptions& options() const { return members_.front().options; }
   const Readout& readout() const;
+  /// The number of input channels.
+  Index channels() const;
 
   static constexpr std::string_view kind = "classifier";
   Value store() const;

@@ -1,6 +1,8 @@
 #include "millpond/tasks/classifier.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <map>
 #include <numeric>
 
 #include "base/fields.hpp"
@@ -62,7 +64,27 @@ Sharpness fit_sharpness(ConstView scores, std::span<const Index> labels,
   return result;
 }
 
-/// The labelled sequences that have any weight.
+struct Example {
+  Index label;
+  ConstView rows;
+
+  /// Any order will do, so long as only equals tie.
+  bool operator<(const Example& other) const {
+    const auto outline = [](const Example& e) {
+      return std::tuple(e.label, e.rows.rows, e.rows.cols);
+    };
+    if (outline(*this) != outline(other)) return outline(*this) < outline(other);
+    for (Index t = 0; t < rows.rows && rows.cols > 0; ++t) {
+      if (const int order =
+              std::memcmp(rows.row(t).data(), other.rows.row(t).data(), rows.row(t).size_bytes()))
+        return order < 0;
+    }
+    return false;
+  }
+};
+
+/// The labelled sequences that have any weight. Copies become one of their summed weight, or
+/// each would give the others away when it is left out.
 struct Labelled {
   std::vector<ConstView> sequences;
   std::vector<Index> labels;
@@ -74,13 +96,18 @@ struct Labelled {
     require(all.size() == all_labels.size(), "there must be one label for each of the ", all.size(),
             " sequences, got ", all_labels.size());
     require_weights(as_column(all_weights), std::ssize(all));
+    std::map<Example, size_t> places;
     for (size_t i = 0; i < all.size(); ++i) {
       Range::count(0, limits::channels).check("a label", all_labels[i]);
       classes = std::max(classes, all_labels[i] + 1);
       if (!all_weights.empty() && all_weights[i] == 0) continue;
-      sequences.push_back(all[i]);
-      labels.push_back(all_labels[i]);
-      weights.push_back(all_weights.empty() ? 1 : all_weights[i]);
+      const auto [place, is_new] = places.try_emplace({all_labels[i], all[i]}, sequences.size());
+      if (is_new) {
+        sequences.push_back(all[i]);
+        labels.push_back(all_labels[i]);
+        weights.push_back(0);
+      }
+      weights[place->second] += all_weights.empty() ? 1 : all_weights[i];
     }
     require(all.empty() || !labels.empty(), "every sample_weight is zero");
     require(!labels.empty() && std::ranges::min(labels) < std::ranges::max(labels),
@@ -214,6 +241,7 @@ const std::vector<std::shared_ptr<const Classifier::Model>>& Classifier::models(
   return models_;
 }
 
+Index Classifier::channels() const { return models().front()->pooler.scaling.columns(); }
 const Readout& Classifier::readout() const { return models().front()->readout; }
 
 Value Classifier::store() const {
