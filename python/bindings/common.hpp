@@ -64,6 +64,7 @@ nb::class_<Model> task_class(nb::module_& module, const char* name) {
 
 void bind_activation(nb::module_& module);
 void bind_reservoir(nb::module_& module);
+void bind_custom_reservoir(nb::module_& module);
 void bind_readout(nb::module_& module);
 void bind_measures(nb::module_& module);
 void bind_systems(nb::module_& module);

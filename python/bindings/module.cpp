@@ -53,6 +53,7 @@ NB_MODULE(_core, module) {  // NOLINT: the macro is nanobind's
   bind_model_file(module);
   bind_activation(module);
   bind_reservoir(module);
+  bind_custom_reservoir(module);
   bind_readout(module);
   bind_measures(module);
   bind_systems(module);

@@ -65,8 +65,8 @@ def test_stacks_compose_their_layers():
     assert np.array_equal(
         mp.Stack([first, second], "parallel").run(INPUTS), np.hstack([states, second.run(INPUTS)])
     )
-    chain = mp.Stack([first, second, first], "chain")
-    assert np.array_equal(chain.run(INPUTS), first.run(second.run(states)))
+    chain = mp.Stack([first, second, third := mp.ESN(20, seed=2)], "chain")
+    assert np.array_equal(chain.run(INPUTS), third.run(second.run(states)))
     assert [
         layer.leak_rate for layer in mp.Stack([first, second]).replace(leak_rate=0.5).layers
     ] == [0.5] * 2

@@ -1,11 +1,23 @@
 """Settings as the compiled module takes and gives them."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
-from .arrays import as_matrix
+from .arrays import Array, as_matrix
+
+
+class Part(Protocol):
+    """A reservoir or an activation."""
+
+    def _to_value(self) -> Any: ...
+
+
+Setting: TypeAlias = (
+    "bool | float | str | Array | Part | Sequence[Setting] | Mapping[str, Setting] | None"
+)
+"""The value of an option. In a search, a (low, high) tuple is a range and a list holds choices."""
 
 
 def plain(value: Any, name: str = "a setting") -> Any:
@@ -31,6 +43,27 @@ def plain(value: Any, name: str = "a setting") -> Any:
             return np.ascontiguousarray(value)
         return as_matrix(name, value) if value.ndim > 1 else value.tolist()
     raise TypeError(f"{name} cannot be a {type(value).__name__}")
+
+
+def wishes(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """A tuple is a range and a list holds choices, so an array is passed as the only choice."""
+    found = {}
+    for name, wish in settings.items():
+        if isinstance(wish, tuple) and (
+            len(wish) != 2 or any(isinstance(end, str) for end in wish)
+        ):
+            raise ValueError(
+                f"the range of {name} must be (low, high), got {wish}; use a list for choices"
+            )
+        is_array = isinstance(wish, np.ndarray) and wish.ndim > 0
+        found[name] = (
+            dict(zip(("from", "to"), wish, strict=True))
+            if isinstance(wish, tuple)
+            else [wish]
+            if is_array
+            else wish
+        )
+    return found
 
 
 def _plain_sparse(matrix: Any, name: str) -> dict[str, Any]:

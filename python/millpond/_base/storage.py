@@ -1,9 +1,11 @@
 """Saving, for everything that the model file can hold."""
 
 import os
+from collections.abc import Iterable
 from typing import Any, ClassVar, Self
 
 from .. import _core
+from . import kinds
 
 
 class Storable:
@@ -33,10 +35,12 @@ class Storable:
         return cls._wrap(cls._core_class.from_file(file))
 
     @classmethod
-    def _from_bytes(cls, data: bytes) -> Self:
+    def _from_bytes(cls, data: bytes, classes: Iterable[type] = ()) -> Self:
+        kinds.register(classes)
         return cls._from_file(_core.ModelFile.from_bytes(data))
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         if self._core is None:  # only a description so far
             return super().__reduce_ex__(protocol)
-        return self._from_bytes, (self._to_file().to_bytes(),)
+        file = self._to_file()
+        return self._from_bytes, (file.to_bytes(), kinds.named_in(_core.kinds_in(file)))

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _core
-from .._base.arrays import as_floats
+from .._base.arrays import Array, as_floats
 from .._base.settings import plain
 
 
@@ -66,15 +66,15 @@ class Activation:
         """Every parameter by name, and the bound if there is one."""
         return dict(self._core.parameters())
 
-    def __call__(self, x: ArrayLike) -> Any:
+    def __call__(self, x: ArrayLike) -> Array | float:
         """f(x), in the shape of x. For rrelu it uses the mean slope."""
         return _elementwise(self._core.values, x)
 
-    def derivative(self, x: ArrayLike, order: int = 1) -> Any:
+    def derivative(self, x: ArrayLike, order: int = 1) -> Array | float:
         """The first or second derivative. It is 0 outside the bound."""
         return _elementwise(self._core.derivative, x, order)
 
-    def curvature(self, x: ArrayLike) -> Any:
+    def curvature(self, x: ArrayLike) -> Array | float:
         """|f''| / (1 + f'²)^1.5."""
         return _elementwise(self._core.curvature, x)
 
@@ -101,7 +101,7 @@ class Activation:
         return type(self), (self._to_value(),)
 
 
-def _elementwise(function: Any, x: ArrayLike, *arguments: Any) -> Any:
+def _elementwise(function: Any, x: ArrayLike, *arguments: Any) -> Array | float:
     points = as_floats("x", x)
     values = function(points.reshape(1, -1), *arguments).reshape(points.shape)
     return float(values) if np.ndim(x) == 0 else values

@@ -8,7 +8,7 @@ from .. import _core
 from .._base.arrays import Array, as_matrix
 from .._base.options import suggesting
 from .._base.settings import plain, to_sparse
-from .._data.door import as_tables, several
+from .._data.door import Data, as_tables, several
 from .activation import Activation
 from .reservoir import Reservoir
 
@@ -110,7 +110,7 @@ class ESN(Reservoir, kind="esn"):
             bias_weights=None if bias is None else _dense("bias", bias).ravel(),
         )
 
-    def adapt(self, inputs: Any) -> "ESN":
+    def adapt(self, inputs: Data | Sequence[Data]) -> "ESN":
         """The network after `plastic_epochs`, and at least one, of intrinsic plasticity."""
         tables = as_tables("inputs", several("inputs", inputs) or [inputs], keep="numbers")
         settings = _core.esn_adapt(self._to_value(), [table.values for table in tables])

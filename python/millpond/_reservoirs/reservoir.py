@@ -1,13 +1,15 @@
 import dataclasses
 import importlib
+from collections.abc import Iterable
 from typing import Any, ClassVar, Self
 
 from numpy.typing import ArrayLike
 
 from .. import _core
+from .._base import kinds
 from .._base.arrays import Array, as_row
 from .._base.options import require_known
-from .._base.settings import plain
+from .._base.settings import Setting, plain
 from .._data.door import Data, as_table
 from .._data.live import Live
 
@@ -45,7 +47,7 @@ class Stream(Live):
             self._core.set_state(as_row("state", values))
 
     def reset(self) -> None:
-        """Go back to the zero state."""
+        """Go back to the first state."""
         with self._lock:
             self._core.reset()
 
@@ -72,11 +74,12 @@ class Reservoir:
         settings = plain({"kind": self._kind, **self.get_params(deep=False)})
         # Arrays are copied here, so that changing one later does not change the description.
         self.__dict__["_settings"] = _core.reservoir_settings(settings)
+        self.__dict__["_classes"] = kinds.named_in(settings)
 
     def run(self, inputs: Data, state: ArrayLike | None = None) -> Array:
         """The features, one row for each input row. Row t has seen `inputs[t]`.
 
-        Starts from zero unless given a state, such as `Stream.state` or an ESN's last row.
+        Starts afresh unless given a state, such as `Stream.state` or an ESN's last row.
         """
         table = as_table("inputs", inputs, keep="numbers")
         rows = table.values
@@ -94,7 +97,7 @@ class Reservoir:
             stream.state = state
         return stream
 
-    def replace(self, **changes: Any) -> Self:
+    def replace(self, **changes: Setting) -> Self:
         """A copy with some options changed, which may be those of its activation or its layers."""
         changed = Reservoir._from_value(_core.reservoir_with(self._to_value(), plain(changes)))
         assert isinstance(changed, type(self))
@@ -105,12 +108,16 @@ class Reservoir:
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
 
     def _to_value(self) -> dict[str, Any]:
+        kinds.register(self.__dict__["_classes"])
         return dict(self.__dict__["_settings"])
 
     @staticmethod
-    def _from_value(settings: dict[str, Any]) -> "Reservoir":
-        importlib.import_module(f".{settings['kind']}", __package__)  # which defines the class
-        kind = Reservoir._kinds[settings["kind"]]
+    def _from_value(settings: dict[str, Any], classes: Iterable[type] = ()) -> "Reservoir":
+        kinds.register(classes)
+        name = settings["kind"]
+        if name not in kinds.latest:
+            importlib.import_module(f".{name}", __package__)  # which defines the class
+        kind: type[Reservoir] = kinds.latest.get(name) or Reservoir._kinds[name]
         return kind(**kind._options_from({k: v for k, v in settings.items() if k != "kind"}))
 
     @classmethod
@@ -122,7 +129,7 @@ class Reservoir:
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Reservoir._from_value, (self._to_value(),)
+        return Reservoir._from_value, (self._to_value(), self.__dict__["_classes"])
 
     def __repr__(self) -> str:
         shown = []

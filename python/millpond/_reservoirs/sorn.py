@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from .. import _core
 from .._base.arrays import Array, as_matrix
 from .._base.options import suggesting
-from .._base.settings import to_sparse
+from .._base.settings import Setting, to_sparse
 from .._data.door import as_values
 from .reservoir import Reservoir
 
@@ -97,15 +97,15 @@ class SORN(Reservoir, kind="sorn"):
     learned: dict[str, Any] | None = None
 
     @staticmethod
-    def from_weights(weights: SornWeights | tuple[Any, ...], **options: Any) -> "SORN":
+    def from_weights(weights: SornWeights | tuple[Any, ...], **options: Setting) -> "SORN":
         """A network that starts from these weights, given in the order of `weights()`."""
         given = SornWeights(*weights)._asdict()
         learned = {k: v if hasattr(v, "tocsr") else as_matrix(k, v) for k, v in given.items()}
-        sizes = {
+        sizes: dict[str, Any] = {
             "excitatory": learned["excitatory"].shape[0],
             "inhibitory": len(learned["inhibitory_thresholds"]),
         }
-        return SORN(**sizes | options, learned=learned)
+        return SORN(**{**sizes, **options}, learned=learned)
 
     def adapt(self, symbols: ArrayLike | int) -> "SORN":
         """The network after these symbols with plasticity on; a number means so many empty steps.
