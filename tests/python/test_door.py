@@ -218,6 +218,11 @@ def test_targets_may_lack_times_but_not_be_shifted():
         mp.Regressor(ESN).fit(inputs[:-1], targets[1:])
 
 
+def test_row_labels_in_another_order_are_not_paired_by_position():
+    with pytest.raises(ValueError, match="same row labels in different orders"):
+        mp.Regressor(ESN).fit(VALUES[["z"]], VALUES["x"][::-1])
+
+
 def test_an_array_of_targets_follows_its_frame_into_order():
     model = mp.Regressor(ESN).fit(DAILY[["z"]][::-1], DAILY["x"].to_numpy()[::-1])
     np.testing.assert_array_equal(

@@ -1,10 +1,14 @@
 """Finds one table's rows at the times of another."""
 
+import dataclasses
+
 import numpy as np
 import pandas as pd
 
 from .._base.arrays import Array
-from .form import TimeStyle
+from .calendar.calendar import Calendar
+from .calendar.finding import Placing, places_on
+from .form import Form, TimeStyle
 from .table import Table
 
 _JITTER = 0.15  # of a step
@@ -28,6 +32,24 @@ def rows_at(names: tuple[str, str], one: Table, other: Table, gaps: bool) -> Arr
     if len(wanted) > 1 and not is_subset and np.diff(places).min() > 1:
         raise ValueError(f"{names[1]} has shorter steps than {names[0]}; resample it")
     return np.where((places < 0)[:, None], np.nan, other.values[places])
+
+
+def steps_after(name: str, calendar: Calendar, form: Form, table: Table) -> Placing:
+    """Where a table's rows lie after the calendar's last time, the next step being 0."""
+    last, times = _comparable(
+        ("the stream", name), Table(np.empty(0), form, pd.Index([calendar.last])), table
+    )
+    if times[0] <= last[0]:
+        raise ValueError(
+            f"{name} must come after {last[0]}, which has been taken, but starts at {times[0]}"
+        )
+    moved = dataclasses.replace(calendar, last=times[-1])
+    if calendar.is_loose:
+        return Placing(moved, np.arange(len(times)))
+    places = places_on(calendar, last.append(times))
+    if places is None or (len(times) > 2 and np.diff(places[1:]).min() > 1):
+        raise ValueError(f"{name} is not in steps of {calendar.describe()} from {last[0]}")
+    return Placing(moved, places[1:] - 1)
 
 
 def _comparable(names: tuple[str, str], *tables: Table) -> list[pd.Index]:

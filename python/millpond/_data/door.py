@@ -83,15 +83,19 @@ def as_tables(name: str, items: Sequence[Any], like: Form | None = None, **how: 
     return tables
 
 
-def as_step(name: str, row: Any, like: Form | None) -> Table | Array:
+def as_step(
+    name: str, row: Any, like: Form | None, optional: Collection[int] = ()
+) -> Table | Array:
     """One row: bare numbers, or a table if it is a dict, a pandas row or a frame of one row."""
     if type(row) in (float, list) or not is_frame(row):
         return as_row(name, row)
     if hasattr(row, "keys") and np.ndim(row) < 2:
         if not any(isinstance(key, str) for key in row.keys()):  # noqa: SIM118
             return as_row(name, [value for _, value in row.items()])
-        row = {key: [value] for key, value in row.items()}
-    return as_table(name, row, like)
+        from .frames import row_as_frame
+
+        row = row_as_frame(row, like)
+    return as_table(name, row, like, optional=optional)
 
 
 def several(name: str, data: Any) -> list[Any] | None:
@@ -141,11 +145,24 @@ def paired(
         from .aligning import rows_at
 
         return one, rows_at(names, one, other, gaps)
+    _refuse_reordered_labels(names, one, other)
     if len(one.values) != len(other.values) or (one.order is None and other.order is None):
         return one, other.values
     if one.order is not None:
         return one, other.values[one.order]
     return dataclasses.replace(one, values=one.values[other.order], order=other.order), other.values
+
+
+def _refuse_reordered_labels(names: tuple[str, str], one: Table, other: Table) -> None:
+    """pandas would pair such rows by label, and scikit-learn by position."""
+    if one.source is None or other.source is None or one.times is not None:
+        return
+    first, second = one.source.index, other.source.index
+    if len(first) == len(second) and not first.equals(second) and first.isin(second).all():
+        raise ValueError(
+            f"{names[0]} and {names[1]} have the same row labels in different orders; put them in "
+            "one order or, to match them by position, pass an array"
+        )
 
 
 def in_step(names: tuple[str, str], one: Any, other: Any) -> tuple[Array, Array]:

@@ -3,15 +3,30 @@
 import dataclasses
 import string
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self
 
 import numpy as np
+
+from .._base.arrays import Array
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Name = str | int
 Library = Literal["numpy", "pandas", "polars", "pyarrow"]
+
+
+class Rows(Protocol):
+    """A result in the form that the data came: an array, or a frame or series of that library."""
+
+    def __len__(self) -> int: ...
+    def __array__(self) -> Array: ...
+    def __getitem__(self, key: Any) -> Any: ...
+    def __getattr__(self, name: str) -> Any: ...
+    def __add__(self, other: Any) -> Any: ...
+    def __sub__(self, other: Any) -> Any: ...
+    def __mul__(self, other: Any) -> Any: ...
+    def __truediv__(self, other: Any) -> Any: ...
 
 
 @dataclasses.dataclass(frozen=True)

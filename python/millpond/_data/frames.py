@@ -87,6 +87,14 @@ def _as_pandas(data: Any) -> tuple[pd.DataFrame, Library, bool]:
     return frame.to_arrow().to_pandas(types_mapper=pd.ArrowDtype), library, False
 
 
+def row_as_frame(row: Any, like: Form | None) -> pd.DataFrame:
+    """Of a dict, or a row of a pandas frame, whose name is its label in the index."""
+    label, time = getattr(row, "name", None), like and like.time
+    is_timed = time and not time.is_column and label is not None
+    index = pd.Index([label], name=time.name if time else None) if is_timed else None
+    return pd.DataFrame({key: [value] for key, value in row.items()}, index)
+
+
 def index_columns(frame: pd.DataFrame) -> list[Column]:
     """The levels of an index that is more than row numbers. They are numbered from 0 down."""
     index = frame.index

@@ -39,14 +39,16 @@ class Live(Storable):
             self._forms.setdefault(role, table.form)
         return table
 
+    def _notes(self) -> dict[str, Any]:
+        return {"forms": {role: form.to_notes() for role, form in self._forms.items()}}
+
     def _to_file(self) -> Any:
         with self._lock:
-            return self._core.to_file(
-                plain({role: f.to_notes() for role, f in self._forms.items()})
-            )
+            return self._core.to_file(plain(self._notes()))
 
     @classmethod
     def _from_file(cls, file: Any) -> Self:
         live = super()._from_file(file)
-        live._forms = {role: Form.from_notes(notes) for role, notes in (file.notes or {}).items()}
+        forms = (file.notes or {}).get("forms", {})
+        live._forms = {role: Form.from_notes(notes) for role, notes in forms.items()}
         return live

@@ -2,16 +2,16 @@
 
 import dataclasses
 import importlib.util
-from typing import Any
+from typing import cast
 
 import pandas as pd
 import pyarrow as pa
 
 from .._base.arrays import Array
-from .form import Form, storable_name
+from .form import Form, Rows, storable_name
 
 
-def at_times(rows: Array, form: Form, times: pd.Index) -> Any:
+def at_times(rows: Array, form: Form, times: pd.Index) -> Rows:
     """New rows, at new times or row numbers."""
     frame = pd.DataFrame(rows, form.time.written(times) if form.time else times, form.columns)
     if form.time and form.time.is_column:
@@ -19,7 +19,7 @@ def at_times(rows: Array, form: Form, times: pd.Index) -> Any:
     return _native(frame, form)
 
 
-def beside_rows(source: pd.DataFrame, source_form: Form, rows: Array, form: Form) -> Any:
+def beside_rows(source: pd.DataFrame, source_form: Form, rows: Array, form: Form) -> Rows:
     """Rows that go with those of `source`. They take its time column if `form` had one."""
     frame, time = pd.DataFrame(rows, source.index, form.columns), source_form.time
     if time and time.name in source.columns and form.time and form.time.is_column:
@@ -27,7 +27,7 @@ def beside_rows(source: pd.DataFrame, source_form: Form, rows: Array, form: Form
     return _native(frame, dataclasses.replace(form, library=source_form.library))
 
 
-def replacing_values(source: pd.DataFrame, form: Form, rows: Array) -> Any:
+def replacing_values(source: pd.DataFrame, form: Form, rows: Array) -> Rows:
     frame, names = source.copy(), [storable_name(name) for name in source.columns]
     in_place = len(names) == rows.shape[1] and (form.is_flat or names == form.columns)
     for place, name in enumerate(form.columns or []):
@@ -35,14 +35,14 @@ def replacing_values(source: pd.DataFrame, form: Form, rows: Array) -> Any:
     return _native(frame, form)
 
 
-def _native(frame: pd.DataFrame, form: Form) -> Any:
+def _native(frame: pd.DataFrame, form: Form) -> Rows:
     """A saved model may be opened where polars is absent, and then gives pandas."""
     if form.library not in ("polars", "pyarrow") or not importlib.util.find_spec(form.library):
         name = form.columns[0] if form.columns else None
-        return frame.iloc[:, 0].rename(name) if form.is_flat else frame
+        return cast(Rows, frame.iloc[:, 0].rename(name) if form.is_flat else frame)
     import narwhals
 
     names = ["" if form.is_flat and not name else str(name) for name in frame.columns]
     table = pa.table([pa.array(cells) for _, cells in frame.items()], names)
     result = narwhals.from_arrow(table, backend=form.library)
-    return (result[:, 0] if form.is_flat else result).to_native()
+    return cast(Rows, (result[:, 0] if form.is_flat else result).to_native())

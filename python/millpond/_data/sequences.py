@@ -38,6 +38,12 @@ def as_sequences(data: Any, like: Form | None = None, steps: list[Any] | None = 
     items = np.asarray(data) if hasattr(data, "__array__") else data
     if isinstance(items, np.ndarray) and items.ndim == 3:
         require_time_in_the_middle("sequences", items.shape)
+    if isinstance(items, np.ndarray) and items.ndim == 1 and items.dtype != object:
+        raise ValueError("sequences is 1-D. Reshape your data with [None] if it is one sequence")
+    if isinstance(items, np.ndarray) and items.ndim == 2 and not items.shape[1]:
+        raise ValueError(
+            f"sequences has 0 feature(s) (shape={items.shape}) while a minimum of 1 is required."
+        )
     tables = as_tables("sequences", list(items), like, keep="numbers")
     return Sequences([table.values for table in tables], tables[0].form if tables else Form())
 

@@ -2,13 +2,13 @@
 
 import dataclasses
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 
 from .._base.arrays import Array
 from .door import Time, as_table, paired, require_time_in_the_middle, several
-from .form import Form, Name
+from .form import Form, Name, Rows
 from .problems import TableError
 from .table import Table
 
@@ -31,10 +31,10 @@ class Ending:
 
     def continued(
         self, rows: Array, columns: Sequence[int], times: "pd.Index | None" = None
-    ) -> Any:
+    ) -> Rows:
         """The rows that come next, which hold these of the columns."""
         if self.calendar is None:
-            return rows
+            return cast(Rows, rows)
         from .results import at_times
 
         times = self.calendar.following(len(rows)) if times is None else times
@@ -50,6 +50,23 @@ class Ending:
             times = later if len(later) == steps else times
         future = Table(np.empty((steps, 0)), self.form, times)
         return paired(("the forecast", name), future, table)[1], times
+
+    def later(self, steps: int) -> Self:
+        if self.calendar is None or not steps:
+            return self
+        last = self.calendar.at(np.array([steps]))[0]
+        return dataclasses.replace(self, calendar=dataclasses.replace(self.calendar, last=last))
+
+    def followed_by(self, name: str, table: Table) -> tuple[Array, Any, Self]:
+        """The table's rows with NaN for any steps before or between, their places, and its end."""
+        if self.calendar is None or self.form.time is None or table.times is None:
+            return table.values, slice(None), self.later(len(table.values))
+        from .aligning import steps_after
+
+        calendar, places = steps_after(name, self.calendar, self.form, table)
+        rows = np.full((places[-1] + 1, table.values.shape[1]), np.nan)
+        rows[places] = table.values
+        return rows, places, dataclasses.replace(self, calendar=calendar)
 
     def to_notes(self) -> dict[str, Any]:
         return {

@@ -41,9 +41,9 @@ def find_calendar(
     if (stated := _stated(times)) is not None:
         return Placing(Calendar(stated, 1, times[-1]), np.arange(len(times)))
     if like is not None and not like.is_loose and _are_alike(times[-1], like.last):
-        fit = _fit(like.ruler, times, like.step)
-        if fit.is_even and (len(times) < 3 or np.diff(fit.places).min() == 1):
-            return Placing(Calendar(like.ruler, like.step, times[-1]), fit.places)
+        places = places_on(like, times)
+        if places is not None and (len(times) < 2 or np.diff(places).min() == 1):
+            return Placing(Calendar(like.ruler, like.step, times[-1]), places)
     fits = []
     for ruler in _rulers(times):
         fits.append(_fit(ruler, times))
@@ -67,6 +67,12 @@ def find_calendar(
         "rows as evenly spaced",
         "resample it, or drop its times",
     )
+
+
+def places_on(calendar: Calendar, times: pd.Index) -> Counts | None:
+    """Each time's steps from the first, however many are skipped. None if one is off the steps."""
+    fit = _fit(calendar.ruler, times, calendar.step)
+    return fit.places if fit.is_even else None
 
 
 def _are_alike(one: Any, other: Any) -> bool:
@@ -148,7 +154,7 @@ def _fit(ruler: Ruler, times: pd.Index, step: int | float | None = None) -> _Fit
         is_even = (
             misfits.max() <= _JITTER
             and multiples.min() > 0
-            and places[-1] <= _MOST_STEPS_PER_ROW * len(times)
+            and (step is not None or places[-1] <= _MOST_STEPS_PER_ROW * len(times))
         )
         if is_marked:  # times that drift from the marks are on some other calendar
             is_even &= np.abs(counts - np.rint(counts[-1]) - (places - places[-1]) * size).max() < (

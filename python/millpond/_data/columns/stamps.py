@@ -149,7 +149,7 @@ def _complete(column: Column, readings: list[pd.Index]) -> pd.Index:
     if len(whole) > 1:
         row = int(np.argmax(whole[0] != whole[1]))
         raise TableError(
-            f"{column.quote(row)}, which could be {whole[0][row]:%Y-%m-%d} or {whole[1][row]:%Y-%m-%d}",
+            f"{column.quote(row)}, which could be {whole[0][row]:%F} or {whole[1][row]:%F}",
             "give --day-first or --month-first, or write the year first and in full",
             "convert it to dates first",
         )

@@ -65,6 +65,6 @@ def as_named(frame: Any, path: Path) -> bytes:
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr(path.stem, to_csv(frame))
     else:
-        packers = {".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress}
+        packers: dict[str, Any] = {".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress}
         return packers[suffix](to_csv(frame)) if suffix in packers else to_csv(frame)
     return file.getvalue()
