@@ -10,13 +10,7 @@ void bind_forecaster(nb::module_& module) {
             return model.with(roles).fit(series);
           },
           Computing())
-      .def(
-          "forecast",
-          [](const Forecaster& model, const Value& steps, std::optional<ConstView> history,
-             std::optional<ConstView> drivers) {
-            return model.forecast(steps.integer("steps"), {history, drivers});
-          },
-          nb::arg().none(), nb::arg().none(), nb::arg().none(), Computing())
+      .def("stream", &Forecaster::stream, nb::arg().none(), Computing())
       .def("lyapunov_spectrum", &Forecaster::lyapunov_spectrum, Computing())
       .def("members", &Forecaster::members)
       .def("has_intervals", &Forecaster::has_intervals)
@@ -25,9 +19,20 @@ void bind_forecaster(nb::module_& module) {
              Interval interval = model.interval(forecast, level);
              return std::pair(std::move(interval.lower), std::move(interval.upper));
            })
+      .def("channels", &Forecaster::channels);
 
-      .def("channels", &Forecaster::channels)
-      .def("is_fitted", &Forecaster::is_fitted);
+  model_class<ForecastStream>(module, "ForecastStream")
+      .def("step", &ForecastStream::step)
+      .def("run", &ForecastStream::run, Computing())
+      .def(
+          "forecast",
+          [](const ForecastStream& live, const Value& steps, std::optional<ConstView> drivers) {
+            return live.forecast(steps.integer("steps"), drivers);
+          },
+          nb::arg().none(), nb::arg().none(), Computing())
+      .def("channels", &ForecastStream::channels)
+      .def("outputs", &ForecastStream::outputs)
+      .def_prop_ro("inferred", &ForecastStream::inferred);
 }
 
 }  // namespace millpond::python

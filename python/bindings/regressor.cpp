@@ -7,9 +7,8 @@ void bind_regressor(nb::module_& module) {
   task_class<Regressor, RegressorOptions>(module, "Regressor")
       .def(
           "fitted_to",
-          [](Regressor model, const Sequences& inputs, const Sequences& targets) {
-            return model.fit(inputs, targets);
-          },
+          [](Regressor model, const Sequences& inputs, const Sequences& targets,
+             const Sequences& weights) { return model.fit(inputs, targets, weights); },
           Computing())
       .def(
           "with_piece",
@@ -20,7 +19,13 @@ void bind_regressor(nb::module_& module) {
       .def(
           "predict",
           [](const Regressor& model, const Sequences& inputs) { return model.predict(inputs); },
-          Computing());
+          Computing())
+      .def("channels", &Regressor::channels, Computing())
+      .def("stream", &Regressor::stream, Computing());
+
+  model_class<RegressionStream>(module, "RegressionStream")
+      .def("step", &RegressionStream::step)
+      .def("run", &RegressionStream::run, Computing());
 
   model_class<OnlineRegressor>(module, "OnlineRegressor")
       .def_static(

@@ -34,6 +34,8 @@ class ForecastStream {
   /// The number of training columns, and those that are forecast.
   Index channels() const;
   const std::vector<Index>& outputs() const;
+  /// Those that it never reads, which may be NaN.
+  const std::vector<Index>& inferred() const;
 
   static constexpr std::string_view kind = "forecast stream";
   Value store() const;

@@ -4,14 +4,15 @@ from typing import Any, Literal, Self
 from .. import _core
 from .._base.arrays import Array
 from .._base.options import suggesting
-from .._base.settings import plain
+from .._base.settings import Setting, plain
 from .._base.storage import Storable
 from .._data.door import Data, Time, as_table
-from .._data.form import Name
+from .._data.form import Name, Rows
 from .._data.migration import notes_of
 from .._data.series import Ending, as_series, training_series
 from .._reservoirs.esn import ESN
 from .._reservoirs.reservoir import Reservoir, require_reservoir
+from .forecast_stream import ForecastStream
 from .readout import Readout, Ridge, Solver
 
 
@@ -102,7 +103,7 @@ class Forecaster(Storable):
 
     def forecast(
         self, steps: int, history: Data | None = None, *, drivers: Data | None = None
-    ) -> Any:
+    ) -> Rows:
         """The next `steps` rows, less any driver columns. The model is left unchanged.
 
         Args:
@@ -114,25 +115,26 @@ class Forecaster(Storable):
         Raises:
             Diverged: The forecast blew up.
         """
-        steps, settings = plain(steps, "steps"), self.settings
-        rows, ending, future, times = None, self._ending, None, None
+        return self.stream(history).forecast(steps, drivers=drivers)
+
+    def stream(self, history: Data | None = None) -> ForecastStream:
+        """Its place at the end of `history`, or of the training series, to follow live rows."""
+        rows, ending = None, self._ending
         if history is not None:
+            settings = self.settings
             rows, ending = as_series(
                 "history", history, settings["fill_gaps"], ending, optional=settings["inferred"]
             )
-        if drivers is not None:
-            named = (self._ending if self.columns else ending).form.only(settings["drivers"])
-            future, times = ending.ahead("drivers", as_table("drivers", drivers, named), steps)
-        return ending.continued(self._core.forecast(steps, rows, future), self._outputs(), times)
+        return ForecastStream._at(self._core.stream(rows), ending, self._ending.form)
 
-    def replace(self, **changes: Any) -> Self:
+    def replace(self, **changes: Setting) -> Self:
         """An unfitted copy with some options changed: its own, or its reservoir's."""
         roles = {role: plain(changes.pop(role, names), role) for role, names in self._roles.items()}
         model = self._wrap(self._core.with_settings(plain(changes)))
         model._roles, model._ending = roles, Ending()
         return model
 
-    def interval(self, forecast: Data, level: float = 0.9) -> tuple[Any, Any]:
+    def interval(self, forecast: Data, level: float = 0.9) -> tuple[Rows, Rows]:
         """The lower and upper edges that should hold `level` of what follows, like `forecast`.
 
         A tuned model has intervals, and `Backtest.calibrate` gives them to any other.
@@ -166,7 +168,7 @@ class Forecaster(Storable):
         return Readout._wrap(self._core.readout())
 
     @property
-    def columns(self) -> list[Any] | None:
+    def columns(self) -> list[Name] | None:
         """The names of the training columns, if they had any."""
         return self._ending.form.columns
 

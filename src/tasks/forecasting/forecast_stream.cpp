@@ -15,6 +15,10 @@ const std::vector<Index>& ForecastStream::outputs() const {
   return average_->first().loop.roles.outputs;
 }
 
+const std::vector<Index>& ForecastStream::inferred() const {
+  return average_->first().options.inferred;
+}
+
 void ForecastStream::require_rows(ConstView rows) const {
   require_channels("rows", rows, channels());
   require_finite("rows", rows, Gaps::allowed);

@@ -1,0 +1,95 @@
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+
+from .. import _core
+from .._base.arrays import Array
+from .._base.settings import plain
+from .._data.door import Data, as_step, as_table
+from .._data.form import Form, Rows
+from .._data.live import Live
+from .._data.series import Ending
+from .._data.table import Table
+
+
+class ForecastStream(Live):
+    """A fitted forecaster's place in one series, from `Forecaster.stream`.
+
+    No call costs more for what it has seen, and rows give the same bits however they are divided
+    among calls. Saving keeps its place. Rows that have times must come after the last; any steps
+    between are gaps.
+
+    >>> import millpond as mp
+    >>> series = mp.systems.lorenz(2100)
+    >>> live = mp.Forecaster(mp.ESN(100)).fit(series[:2000]).stream()
+    >>> bool(abs(live.run(series[2000:]) - series[2000:]).max() < 0.01)
+    True
+    """
+
+    _core_class = _core.ForecastStream
+    _ending: Ending
+    _bare_steps = 0  # taken since that ending, whose times are only worked out when needed
+
+    @classmethod
+    def _at(cls, core: Any, ending: Ending, training: Form) -> Self:
+        live = cls._wrap(core)
+        live._ending = ending
+        live._forms["row"] = training if training.columns else ending.form
+        return live
+
+    def step(self, row: Data | Mapping[str, float]) -> Array:
+        """Take an observed row, with NaN for a gap, and return what had been expected of it.
+
+        The row has the training columns, and the result all but the drivers. It is NaN if the
+        prediction blew up.
+        """
+        with self._lock:
+            given = as_step("row", row, self._forms["row"], self._core.inferred)
+            if isinstance(given, Table):
+                if len(given.values) != 1:
+                    raise ValueError(f"step takes one row, got {len(given.values)}; use run")
+                return np.asarray(self._take(given)[0])
+            expected: Array = self._core.step(given)
+            self._bare_steps += 1
+        return expected
+
+    def run(self, rows: Data) -> Rows:
+        """A step for each row."""
+        with self._lock:
+            table = as_table("rows", rows, self._forms["row"], optional=self._core.inferred)
+            expected = self._take(table)
+        form = Form() if table.source is None else table.form.only(self._core.outputs())
+        return table.beside(expected, form)
+
+    def forecast(self, steps: int, *, drivers: Data | None = None) -> Rows:
+        """The next `steps` rows, as `Forecaster.forecast`. The stream stays where it is."""
+        steps, outputs, future, times = plain(steps, "steps"), self._core.outputs(), None, None
+        with self._lock:
+            ending = self._now()
+            if drivers is not None:
+                known = [c for c in range(self._core.channels()) if c not in outputs]
+                table = as_table("drivers", drivers, self._forms["row"].only(known))
+                future, times = ending.ahead("drivers", table, steps)
+            rows = self._core.forecast(steps, future)
+        return ending.continued(rows, outputs, times)
+
+    def _now(self) -> Ending:
+        self._ending, self._bare_steps = self._ending.later(self._bare_steps), 0
+        return self._ending
+
+    def _take(self, table: Table) -> Array:
+        rows, places, ending = self._now().followed_by("rows", table)
+        expected: Array = self._core.run(rows)[places]
+        self._ending = ending
+        return expected
+
+    def _notes(self) -> dict[str, Any]:
+        return super()._notes() | {"ending": self._now().to_notes()}
+
+    @classmethod
+    def _from_file(cls, file: Any) -> Self:
+        live = super()._from_file(file)
+        live._ending = Ending.from_notes((file.notes or {}).get("ending", {}))
+        live._forms.setdefault("row", Form())
+        return live
