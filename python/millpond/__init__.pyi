@@ -13,6 +13,7 @@ from ._experiments.sweep import SweepResult as SweepResult
 from ._experiments.tune import Tuning as Tuning
 from ._experiments.tune import tune as tune
 from ._reservoirs.activation import Activation as Activation
+from ._reservoirs.custom import CustomReservoir as CustomReservoir
 from ._reservoirs.esn import ESN as ESN
 from ._reservoirs.local import Local as Local
 from ._reservoirs.nvar import NVAR as NVAR
@@ -23,11 +24,14 @@ from ._reservoirs.stack import Stack as Stack
 from ._studies.reproduce import reproduce as reproduce
 from ._studies.sweep import sweep as sweep
 from ._tasks.classifier import Classifier as Classifier
+from ._tasks.forecast_stream import ForecastStream as ForecastStream
 from ._tasks.forecaster import Forecaster as Forecaster
 from ._tasks.loading import load as load
 from ._tasks.online_regressor import OnlineRegressor as OnlineRegressor
 from ._tasks.readout import Readout as Readout
 from ._tasks.readout import fit_readout as fit_readout
+from ._tasks.regression_stream import RegressionStream as RegressionStream
 from ._tasks.regressor import Regressor as Regressor
 from ._tasks.sequence_model import SequenceModel as SequenceModel
+from ._tasks.transformer import ReservoirTransformer as ReservoirTransformer
 from ._version import __version__ as __version__

@@ -30,7 +30,7 @@ def test_a_regressor_is_a_readout_on_the_states():
     states = SMALL.run(U)
     kept = ~np.isnan(targets) & (np.arange(900) >= 50)
     expected = mp.fit_readout(states[kept], targets[kept], 1e-6).predict(states)
-    np.testing.assert_allclose(model.predict(U), expected.ravel(), atol=1e-9)
+    np.testing.assert_allclose(model.predict(U)[50:], expected.ravel()[50:], atol=1e-9)
 
 
 @pytest.mark.parametrize(

@@ -1,18 +1,25 @@
+import warnings
+from collections.abc import Hashable, Sequence
 from typing import Any, Literal, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
+from sklearn.exceptions import DataConversionWarning
 
 from .. import _core
 from .._base.arrays import Array
 from .._base.options import suggesting
+from .._data.door import Data, as_values
 from .._data.sequences import as_labels, as_sequences
 from .._reservoirs.reservoir import Reservoir
-from .estimator import Estimator
+from .estimator import Predictor, require_answers
 from .readout import Ridge
 
+Labels = Sequence[Hashable] | Data
 
-class Classifier(ClassifierMixin, Estimator):
+
+class Classifier(ClassifierMixin, Predictor):
     """Gives one label to each sequence. It is a scikit-learn estimator.
 
     Sequences are a list of (time, channels) arrays, which may differ in length, or one array whose
@@ -49,31 +56,40 @@ class Classifier(ClassifierMixin, Estimator):
     ) -> None:
         self._keep_parameters(locals())
 
-    def fit(self, sequences: Any, labels: Any) -> Self:
-        *data, notes = self._training_data(sequences, labels)
-        self._core, self._notes = self._unfitted().fitted_to(*data), notes
+    def fit(self, X: Data | Sequence[Data], y: Labels, sample_weight: Data | None = None) -> Self:
+        """From the sequences X to the labels y. A weight says how many times a sequence counts."""
+        *data, notes = self._training_data(X, y)
+        weights = (
+            []
+            if sample_weight is None
+            else as_values("sample_weight", sample_weight).ravel().tolist()
+        )
+        self._core, self._notes = self._unfitted().fitted_to(*data, weights), notes
         return self
 
-    def predict(self, sequences: Any) -> Any:
-        likeliest = self.predict_proba(sequences).argmax(axis=1)
-        return self.classes_[likeliest]
+    def predict(self, X: Data | Sequence[Data]) -> NDArray[Any]:
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[likeliest])
 
-    def predict_proba(self, sequences: Any) -> Array:
+    def predict_proba(self, X: Data | Sequence[Data]) -> Array:
         """(sequences, classes), in the order of `classes_`."""
         core = self._fitted()
-        steps = self._notes.get("steps")
-        chances: Array = core.probabilities(
-            as_sequences(sequences, self._form("inputs"), steps).arrays
-        )
+        found = as_sequences(X, self._form("inputs"), self._notes.get("steps"))
+        chances: Array = core.probabilities(found.arrays)
         return chances
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:  # noqa: N803
+    def score(
+        self, X: Data | Sequence[Data], y: Labels, sample_weight: Data | None = None
+    ) -> float:
         """The share of the sequences that get their own label."""
         pairs = zip(self.predict(X), as_labels(y, X), strict=True)
-        return float(np.average([ours == theirs for ours, theirs in pairs], weights=sample_weight))
+        weights = (
+            None if sample_weight is None else as_values("sample_weight", sample_weight).ravel()
+        )
+        return float(np.average([ours == theirs for ours, theirs in pairs], weights=weights))
 
     @property
-    def classes_(self) -> Any:
+    def classes_(self) -> NDArray[Any]:
         count = self._fitted().readout().weights().shape[1]
         classes = self._notes.get("classes") or list(range(count))
         classes = [tuple(label) if isinstance(label, list) else label for label in classes]
@@ -83,8 +99,20 @@ class Classifier(ClassifierMixin, Estimator):
     def _training_data(
         self, sequences: Any, labels: Any
     ) -> tuple[list[Array], list[int], dict[str, Any]]:
+        require_answers(labels)
         found = as_sequences(sequences)
         given = as_labels(labels, sequences)
+        if getattr(labels, "shape", ())[1:] == (1,):
+            warnings.warn(
+                "A column-vector y was passed when a 1d array was expected",
+                DataConversionWarning,
+                3,
+            )
+        measured = [label for label in given if isinstance(label, float) and not label.is_integer()]
+        if len(set(measured)) > max(len(given) / 2, 2) or np.isinf(measured).any():
+            raise ValueError(
+                f"Unknown label type: continuous. The label {measured[0]} looks like a measurement"
+            )
         try:
             classes = sorted(set(given))
         except TypeError:  # labels that have no order

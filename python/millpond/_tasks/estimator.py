@@ -1,15 +1,21 @@
-"""What a Regressor and a Classifier share as scikit-learn estimators."""
+"""What the scikit-learn estimators share."""
 
 import functools
 from typing import Any, Self
 
+import numpy as np
+from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
 
+from .._base.arrays import Array
 from .._base.options import require_known
-from .._base.settings import plain
+from .._base.settings import Setting, plain
 from .._base.storage import Storable
+from .._data.door import as_table
 from .._data.form import Form
 from .._data.migration import notes_of
+from .._data.table import Table
 from .._reservoirs.esn import ESN
 from .._reservoirs.reservoir import Reservoir, require_reservoir
 from .readout import Readout
@@ -32,7 +38,7 @@ class Estimator(Storable, BaseEstimator):
         """Finding them takes longer than a small fit."""
         return list(cls().get_params(deep=False))
 
-    def set_params(self, **params: Any) -> Self:
+    def set_params(self, **params: Setting) -> Self:
         """As in scikit-learn. `reservoir__units` and the like replace the reservoir with a copy."""
         nested = {
             name.removeprefix(_PREFIX): params.pop(name)
@@ -46,9 +52,36 @@ class Estimator(Storable, BaseEstimator):
         return self
 
     @property
-    def readout(self) -> Readout:
-        """The fitted map from features to outputs, in the model's scaled units."""
-        return Readout._wrap(self._fitted().readout())
+    def n_features_in_(self) -> int:
+        """The number of input channels."""
+        return int(self._fitted().channels())
+
+    @property
+    def feature_names_in_(self) -> NDArray[np.object_]:
+        """Their names, if those were all text."""
+        self._fitted()
+        names = self._form("inputs").columns or self._notes.get("steps")
+        if not names or not all(isinstance(name, str) for name in names):
+            raise AttributeError("it was fitted to inputs with no names")
+        return np.array(names, dtype=object)
+
+    def _inputs(self, rows: Any, known: dict[str, Any] | None = None) -> Table:
+        """One sequence. Its columns are matched to those of any `known` notes."""
+        table = as_table(
+            "inputs", rows, Form.from_notes((known or {}).get("inputs")), keep="numbers"
+        )
+        require_values(table.values)
+        if known and table.values.shape[1] != self.n_features_in_:
+            raise ValueError(
+                f"X has {table.values.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input: its input channels"
+            )
+        return table
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = getattr(self, "fill_gaps", False) is True
+        return tags
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._core is not None
@@ -84,3 +117,22 @@ class Estimator(Storable, BaseEstimator):
     def _form(self, argument: str) -> Form:
         """Of the "inputs" or the "targets" that it was fitted to."""
         return Form.from_notes(self._notes.get(argument))
+
+
+class Predictor(Estimator):
+    @property
+    def readout(self) -> Readout:
+        """The fitted map from features to outputs, in the model's scaled units."""
+        return Readout._wrap(self._fitted().readout())
+
+
+def require_values(rows: Array) -> None:
+    if not rows.shape[1]:
+        raise ValueError(
+            f"the inputs have 0 feature(s) (shape={rows.shape}) while a minimum of 1 is required."
+        )
+
+
+def require_answers(y: object) -> None:
+    if y is None:
+        raise ValueError("this estimator requires y to be passed, but the target y is None")

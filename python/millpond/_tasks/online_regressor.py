@@ -1,5 +1,5 @@
 import dataclasses
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from .._base.arrays import Array
 from .._base.options import suggesting
 from .._base.settings import plain
 from .._data.door import Data, paired
-from .._data.form import Form
+from .._data.form import Form, Rows
 from .._data.live import Live
 from .._reservoirs.esn import ESN
 from .._reservoirs.reservoir import Reservoir, require_reservoir
@@ -20,7 +20,7 @@ _NO_TARGET = np.empty(0)
 class OnlineRegressor(Live):
     """A reservoir whose readout learns at every step. Saving keeps its place in the stream.
 
-    Inputs are taken as they are, so they should be of order 1.
+    Inputs that are far from order 1 are scaled as they come.
 
     Args:
         inputs, outputs: Numbers of channels.
@@ -72,7 +72,7 @@ class OnlineRegressor(Live):
             )
         return output
 
-    def run(self, inputs: Data | int, targets: Data | None = None) -> Any:
+    def run(self, inputs: Data | int, targets: Data | None = None) -> Rows:
         """A step for each row. With no inputs, give the number of steps."""
         with self._lock:
             table = self._table(

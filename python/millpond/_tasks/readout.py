@@ -9,7 +9,7 @@ from .._base.options import suggesting
 from .._base.settings import plain
 from .._base.storage import Storable
 from .._data.door import Data, as_table, paired
-from .._data.form import Form
+from .._data.form import Form, Rows
 
 Ridge = float | Literal["auto"]
 Solver = Literal["stable", "normal"]
@@ -36,7 +36,7 @@ class Readout(Storable):
         """The ridge that it was fitted with."""
         return float(self._core.ridge())
 
-    def predict(self, states: Data) -> Any:
+    def predict(self, states: Data) -> Rows:
         """states @ weights + intercept"""
         table = as_table("states", states, self._states, keep="numbers")
         return table.beside(self._core.predict(table.values), self._targets)
