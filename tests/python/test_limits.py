@@ -66,7 +66,7 @@ def test_a_file_over_the_limit_is_refused_unread(tmp_path):
         "mp.tune(x, trials=10**6)",
         "mp.SORN(3000).record(10**7, plastic=True, raster=False)",
         "mp.systems.kuramoto_sivashinsky(10**4, dt=1000)",
-        "mp.Classifier(mp.ESN(3000)).fit([x] * 5000, np.arange(5000) % 2)",
+        "mp.Classifier(mp.ESN(3000)).fit([x + k for k in range(5000)], np.arange(5000) % 2)",
         "mp.OnlineRegressor(mp.ESN(5000), 2, 2).run(np.tile(x, (50, 1)), np.tile(x, (50, 1)))",
     ],
 )

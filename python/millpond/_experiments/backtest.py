@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .. import _core
 from .._base.arrays import Array
@@ -8,6 +8,9 @@ from .._base.settings import plain
 from .._base.text import table_text
 from .._data.door import Data, Time
 from .._tasks.forecaster import Forecaster
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Backtest:
@@ -35,7 +38,7 @@ class Backtest:
         self.period: float = summary["period"]
 
     @property
-    def errors(self) -> Any:
+    def errors(self) -> "pd.DataFrame":
         """A DataFrame of mean absolute errors, with a row for each method."""
         import pandas as pd
 
@@ -46,7 +49,7 @@ class Backtest:
         )
 
     @property
-    def by_step(self) -> Any:
+    def by_step(self) -> "pd.DataFrame":
         """A DataFrame of mean absolute errors in deviations, with a row for each step ahead."""
         import pandas as pd
 

@@ -2,11 +2,9 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from .. import _core
 from .._base.arrays import Array
-from .._base.settings import plain
+from .._base.settings import Setting, plain, wishes
 from .._data.door import Data, Time
 from .._data.form import Name
 from .._reservoirs.reservoir import Reservoir, require_reservoir
@@ -18,7 +16,7 @@ class Dimension:
     """One searched setting. A number is given by its place between 0 and 1."""
 
     name: str
-    choices: list[Any]
+    choices: list[Setting]
     """Empty for a number."""
     activations: list[str]
     """If there are any, it applies only with one of these."""
@@ -45,19 +43,19 @@ class Objective:
         inferred: Sequence[Name] = (),
         fill_gaps: bool = False,
         time: Time = None,
-        **settings: Any,
+        **settings: Setting,
     ) -> None:
-        self._template, arrays, wishes = forecast_problem(
+        self._template, arrays, wanted = forecast_problem(
             series, time, drivers, inferred, fill_gaps, settings
         )
-        options = search_options(reservoir, wishes, units=units, seed=seed, horizon=horizon)
+        options = search_options(reservoir, wanted, units=units, seed=seed, horizon=horizon)
         self._core = _core.ForecastObjective([array.copy() for array in arrays], options)
 
     @property
     def dimensions(self) -> list[Dimension]:
         return [Dimension(d.name, d.choices, d.activations) for d in self._core.dimensions()]
 
-    def settings_at(self, point: Mapping[str, Any]) -> dict[str, Any]:
+    def settings_at(self, point: Mapping[str, Setting]) -> dict[str, Setting]:
         """The settings for a choice, or a place between 0 and 1, in each dimension by name.
 
         A dimension that is left out takes its middle.
@@ -72,11 +70,11 @@ class Objective:
         ]
         return dict(self._core.settings_at(places))
 
-    def __call__(self, settings: Mapping[str, Any]) -> float:
+    def __call__(self, settings: Mapping[str, Setting]) -> float:
         """The score at the best ridge; higher is better, and −∞ is unstable."""
         return float(self._core.evaluate(plain(settings), None)["score"])
 
-    def model(self, settings: Mapping[str, Any]) -> Forecaster:
+    def model(self, settings: Mapping[str, Setting]) -> Forecaster:
         """A model with these settings and their best ridge, fitted to the whole series.
 
         Where `tune` would average, it is an average over random weights.
@@ -104,23 +102,6 @@ def forecast_problem(
 def search_options(
     reservoir: Reservoir | None, settings: Mapping[str, Any], **options: Any
 ) -> dict[str, Any]:
-    """A tuple is a range and a list holds choices, so an array is passed as the only choice."""
     if reservoir is not None:
         require_reservoir(reservoir)
-    wishes = {}
-    for name, wish in settings.items():
-        if isinstance(wish, tuple) and (
-            len(wish) != 2 or any(isinstance(end, str) for end in wish)
-        ):
-            raise ValueError(
-                f"the range of {name} must be (low, high), got {wish}; use a list for choices"
-            )
-        is_array = isinstance(wish, np.ndarray) and wish.ndim > 0
-        wishes[name] = (
-            dict(zip(("from", "to"), wish, strict=True))
-            if isinstance(wish, tuple)
-            else [wish]
-            if is_array
-            else wish
-        )
-    return dict(plain(options | {"reservoir": reservoir, "settings": wishes}))
+    return dict(plain(options | {"reservoir": reservoir, "settings": wishes(settings)}))

@@ -2,10 +2,13 @@ import dataclasses
 import functools
 import pickle
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .. import _core
-from .executors import Progress, as_executor, completed
+from .executors import Pool, Progress, Workers
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclasses.dataclass(frozen=True)
@@ -17,17 +20,17 @@ class SweepResult:
     measures: list[str]
 
     @property
-    def summary(self) -> Any:
+    def summary(self) -> "pd.DataFrame":
         """A row for each point: means, standard errors and counts of failures."""
         return self._table("summary.csv")
 
     @property
-    def trials(self) -> Any:
+    def trials(self) -> "pd.DataFrame":
         """A row for each trial."""
         return self._table("trials.csv")
 
     @property
-    def histogram(self) -> Any:
+    def histogram(self) -> "pd.DataFrame":
         """The density of the activation's inputs at each point, if it was measured."""
         return self._table("histogram.csv")
 
@@ -40,25 +43,24 @@ class SweepResult:
 def run_study(
     study: dict[str, Any], folder: Path, threads: int, executor: Any, progress: Progress | None
 ) -> SweepResult:
-    pool = None if executor is None else as_executor(executor)
     opened = _core.Sweep(study, folder)
     try:
         grid = opened.grid()
-        if pool is None:
+        if executor is None:
             opened.run(threads, progress)
         else:
-            _run_on(pool, opened, progress)
+            _run_on(executor, opened, progress)
     finally:
         opened.close()  # a traceback that keeps it alive must not keep the folder locked
     return SweepResult(folder, list(grid.study()["grid"]), grid.measures())
 
 
-def _run_on(pool: Any, opened: Any, progress: Progress | None) -> None:
+def _run_on(executor: Workers, opened: Any, progress: Progress | None) -> None:
     grid = opened.grid()
     study = grid.study()
     done, total = opened.trials_done(), grid.points() * study["trials"]
     pending = (index for index in range(grid.batches()) if not opened.is_done(index))
-    for index, results in completed(pool, _run_batch, pickle.dumps(study), pending):
+    for index, results in Pool(executor, study).completed(_run_batch, pending):
         opened.record(index, results)
         done = min(done + len(results), total)
         if progress:

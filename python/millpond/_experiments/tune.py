@@ -2,26 +2,35 @@ import dataclasses
 import functools
 import pickle
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
 from .. import _core
 from .._base.arrays import Array
+from .._base.settings import Setting
 from .._data.door import Data, Time
 from .._data.form import Name
 from .._reservoirs.activation import Activation
 from .._reservoirs.reservoir import Reservoir
+from .._tasks.forecaster import Forecaster
 from .backtest import Backtest
-from .executors import Progress, as_executor, completed
+from .executors import Pool, Progress, Workers
 from .objective import forecast_problem, search_options
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from .._tasks.classifier import Classifier, Labels
+    from .._tasks.regressor import Regressor
+
 _MOST_HISTOGRAM_ROWS = 20_000
+Model = TypeVar("Model")
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
-class Tuning:
+class Tuning(Generic[Model]):
     """What `tune` found. Print it for a report, or draw it with `millpond.plot.tuning`."""
 
-    model: Any
+    model: Model
     """Fitted to all of the data."""
     backtest: Backtest | None
     """Of a forecaster, over the rows that chose it; so it flatters the model a little."""
@@ -29,7 +38,7 @@ class Tuning:
     _histogram: Array | None = None
 
     @property
-    def trials(self) -> Any:
+    def trials(self) -> "pd.DataFrame":
         """A DataFrame with a row for each trial: its status, score, measures and settings."""
         import pandas as pd
 
@@ -86,6 +95,34 @@ def _shown(settings: dict[str, Any]) -> dict[str, Any]:
     return settings | ({"activation": Activation(settings["activation"])} if is_custom else {})
 
 
+@overload
+def tune(
+    series: Data | Sequence[Data],
+    units: int | None = ...,
+    trials: int | None = ...,
+    seed: int = ...,
+    *,
+    targets: Data | Sequence[Data],
+    **options: Any,
+) -> "Tuning[Regressor]": ...
+@overload
+def tune(
+    series: Data | Sequence[Data],
+    units: int | None = ...,
+    trials: int | None = ...,
+    seed: int = ...,
+    *,
+    labels: "Labels",
+    **options: Any,
+) -> "Tuning[Classifier]": ...
+@overload
+def tune(
+    series: Data | Sequence[Data],
+    units: int | None = ...,
+    trials: int | None = ...,
+    seed: int = ...,
+    **options: Any,
+) -> Tuning[Forecaster]: ...
 def tune(
     series: Data | Sequence[Data],
     units: int | None = None,
@@ -93,8 +130,8 @@ def tune(
     seed: int = 0,
     *,
     horizon: int | None = None,
-    targets: Any = None,
-    labels: Any = None,
+    targets: Data | Sequence[Data] | None = None,
+    labels: "Labels | None" = None,
     seconds: float | None = None,
     reservoir: Reservoir | None = None,
     drivers: Sequence[Name] = (),
@@ -103,10 +140,10 @@ def tune(
     time: Time = None,
     batch: int = 8,
     threads: int = 0,
-    executor: Any = None,
+    executor: Workers | None = None,
     progress: Progress | None = None,
-    **settings: Any,
-) -> Tuning:
+    **settings: Setting,
+) -> Tuning[Any]:
     """Search the activation function and the other settings, and fit the best to all of `series`.
 
     Candidates are scored by closed-loop forecasts on the end of the series, which they are not
@@ -173,7 +210,7 @@ def tune(
 
 def _tune_supervised(
     inputs: Any, targets: Any, labels: Any, options: dict[str, Any], running: tuple[int, Any, Any]
-) -> Tuning:
+) -> Tuning[Any]:
     from .._tasks.classifier import Classifier
     from .._tasks.regressor import Regressor
 
@@ -193,7 +230,8 @@ def _tune_supervised(
             _core.tune_classifier,
             "classification_objective",
         )
-    *data, notes = task._training_data(inputs, given)
+    first, second, *_, notes = task._training_data(inputs, given, *[None] * (labels is None))
+    data = first, second
     core, search = tuner(
         *data, options, threads, progress, _evaluator(executor, objective, *data, options)
     )
@@ -206,11 +244,11 @@ def _evaluator(
     """Evaluates a batch on the executor, whose workers each make the objective once."""
     if executor is None:
         return None
-    pool, recipe = as_executor(executor), pickle.dumps((kind, arguments))
+    pool = Pool(executor, (kind, arguments))
 
     def evaluate(batch: list[Any], score_to_beat: float | None) -> list[Any]:
         work = [(place, settings, score_to_beat) for place, settings in enumerate(batch)]
-        trials = {item[0]: trial for item, trial in completed(pool, _evaluate, recipe, work)}
+        trials = {item[0]: trial for item, trial in pool.completed(_evaluate, work)}
         return [trials[place] for place in range(len(batch))]
 
     return evaluate

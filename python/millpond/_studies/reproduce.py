@@ -9,7 +9,7 @@ from typing import Any
 from .. import _core
 from .._base.options import suggesting
 from .._base.settings import plain
-from .._experiments.executors import Progress
+from .._experiments.executors import Progress, Workers
 from .._experiments.sweep import SweepResult, run_study
 from . import activation_study, sorn_study
 from .context import Context
@@ -44,7 +44,7 @@ def reproduce(
     protocol: str | None = None,
     settings: Mapping[str, Any] | None = None,
     threads: int = 0,
-    executor: Any = None,
+    executor: Workers | None = None,
     progress: Progress | None = None,
 ) -> Reproduction:
     """Run one of the papers' experiments, and write its tables and figures to `folder`.

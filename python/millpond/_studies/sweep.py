@@ -8,7 +8,7 @@ from .._base.options import require_known, suggesting
 from .._base.settings import plain
 from .._data.files.source import as_text, read_bytes
 from .._data.series import as_rows
-from .._experiments.executors import Progress
+from .._experiments.executors import Progress, Workers
 from .._experiments.sweep import SweepResult, run_study
 
 
@@ -18,7 +18,7 @@ def sweep(
     folder: str | os.PathLike[str],
     *,
     threads: int = 0,
-    executor: Any = None,
+    executor: Workers | None = None,
     progress: Progress | None = None,
 ) -> SweepResult:
     """Run trials over a grid of settings, and write tables and a plot to `folder`.

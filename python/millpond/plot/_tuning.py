@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 @styled
-def tuning(result: "Tuning") -> Figure:
+def tuning(result: "Tuning[Any]") -> Figure:
     """What was tried, what mattered, and the chosen activation over the histogram of its inputs."""
     trials, importance = result.trials, dict(list(result.importance.items())[:10])
     has_activation = result._histogram is not None
