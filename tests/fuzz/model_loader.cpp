@@ -20,6 +20,12 @@ void use(const ModelFile& file) {
     const Matrix forecast = model.forecast(3);
     model.forecast(3, {Matrix(40, model.channels(), 1.0)});
     model.interval(forecast);
+  } else if (file.kind == ForecastStream::kind) {
+    auto live = file.as<ForecastStream>();
+    live.run(Matrix(3, live.channels(), 1.0));
+    live.forecast(3);
+  } else if (file.kind == RegressionStream::kind) {
+    file.as<RegressionStream>().run(inputs);
   } else if (file.kind == Regressor::kind) {
     auto model = file.as<Regressor>();
     model.partial_fit(inputs, model.predict(inputs));
