@@ -28,9 +28,6 @@ struct Entry {
   double fixed_parameter = 0;  // for a shape whose parameter this name does not offer
 };
 
-constexpr double least_random_slope = 1.0 / 8;
-constexpr double most_random_slope = 1.0 / 3;
-
 const std::vector<Entry>& catalogue() {
   const Parameter beta{"beta", 0.6, Range::above(0, 1e6)};
   static const std::vector<Entry> entries{
@@ -50,7 +47,7 @@ const std::vector<Entry>& catalogue() {
       {"selu", Shape::selu},
       {.name = "rrelu",
        .shape = Shape::leaky_relu,
-       .fixed_parameter = (least_random_slope + most_random_slope) / 2},
+       .fixed_parameter = (kernels::least_random_slope + kernels::most_random_slope) / 2},
       {"hard_sigmoid", Shape::hard_sigmoid},
       {"tanh", Shape::tanh},
       {"relu", Shape::identity, {}, 0},
@@ -184,8 +181,7 @@ std::string Activation::to_string() const {
 }
 
 kernels::Curve Activation::curve() const {
-  return {catalogue()[entry_].shape, low_, high_, parameters_.data(),
-          std::ssize(parameters_) / kernels::piece_terms};
+  return {catalogue()[entry_].shape, low_, high_, parameters_.data(), std::ssize(parameters_)};
 }
 
 void Activation::operator()(std::span<const double> x, std::span<double> y) const {
@@ -225,10 +221,12 @@ void Activation::draw(std::span<const double> x, std::span<double> y, std::int64
                       Index step) const {
   if (!is_random()) return (*this)(x, y);
   require_same_length(x, y);
-  // Philox gives the step one key. Drawing every slope from it would cost more than the step.
-  kernels::active().random_ramp(curve(), least_random_slope, most_random_slope,
-                                Random(seed, Purpose::activation_slopes, step).bits(), x.data(),
-                                std::ssize(x), y.data());
+  kernels::active().random_ramp(curve(), draw_key(seed, step), x.data(), std::ssize(x), y.data());
+}
+
+// Philox gives the step one key. Drawing every slope from it would cost more than the step.
+std::uint64_t Activation::draw_key(std::int64_t seed, Index step) {
+  return Random(seed, Purpose::activation_slopes, step).bits();
 }
 
 Activation Activation::from_value(const Value& value) {

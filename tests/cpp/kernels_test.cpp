@@ -195,14 +195,15 @@ TEST_P(Kernels, ExtendProducts) {
 TEST_P(Kernels, RandomRampAndSquare) {
   const Matrix x(1, 21, -1.0);
   Matrix y = x, squares = x;
-  GetParam()->random_ramp(Activation("rrelu").curve(), 0, 1, (std::uint64_t{7} << 32) + 5, x.data(),
-                          21, y.data());
+  GetParam()->random_ramp(Activation("rrelu").curve(), (std::uint64_t{7} << 32) + 5, x.data(), 21,
+                          y.data());
   GetParam()->square(y.data(), 21, squares.data());
   for (std::uint32_t i = 0; i < 21; ++i) {
     std::uint32_t hash = 5 + i * 0x9e3779b9;
     hash = (hash ^ hash >> 16) * 0x85ebca6b + 7;
     hash = (hash ^ hash >> 13) * 0xc2b2ae35;
-    EXPECT_EQ(y(0, i), -(static_cast<std::int32_t>(hash) * 0x1p-32 + 0.5));
+    const double uniform = static_cast<std::int32_t>(hash) * 0x1p-32 + 0.5;
+    EXPECT_NEAR(y(0, i), -std::lerp(1.0 / 8, 1.0 / 3, uniform), 2e-16);
     EXPECT_EQ(squares(0, i), y(0, i) * y(0, i));
   }
 }

@@ -70,6 +70,8 @@ class Activation {
 
   /// For the library's own kernels. It points into this object.
   kernels::Curve curve() const;
+  /// For them too: what `draw` makes the slopes of this step from.
+  static std::uint64_t draw_key(std::int64_t seed, Index step);
 
  private:
   Activation(double low, double high, Vector coefficients);

@@ -113,8 +113,33 @@ MILLPOND_INLINE double sum_of_lanes(Batch values) {
   return pair[0] + pair[1];
 }
 
+// From here on is all that elementary.hpp and curves.hpp use, besides `mul_add` and `unrolled`.
+
+using xsimd::abs, xsimd::any, xsimd::isnan, xsimd::sqrt;
+
 MILLPOND_INLINE Bits bits_of(Batch values) { return __builtin_bit_cast(Bits, values); }
 MILLPOND_INLINE Batch from_bits(Bits bits) { return __builtin_bit_cast(Batch, bits); }
+
+template <class Function>
+MILLPOND_INLINE Batch by_lane(Batch x, Function f) {
+  double lanes[width];
+  store(x, lanes);
+  for (double& lane : lanes) lane = f(lane);
+  return load(lanes);
+}
+
+/// Each lane takes the row of `table` that the low 32 bits of its index name.
+template <Size Count>
+MILLPOND_INLINE void look_up(const double* table, Bits indices, Batch (&row)[Count]) {
+  std::uint64_t lanes[width];
+  indices.store_unaligned(lanes);
+  const auto row_of = [&](Size lane) {
+    return table + static_cast<std::uint32_t>(lanes[lane]) * Count;
+  };
+  unrolled<Count / 2>([&](Size i) {
+    from_pairs([&](Size lane) { return row_of(lane) + 2 * i; }, row[2 * i], row[2 * i + 1]);
+  });
+}
 
 MILLPOND_INLINE Batch choose(Batch::batch_bool_type condition, Batch yes, Batch no) {
   return xsimd::select(condition, yes, no);
@@ -125,8 +150,10 @@ MILLPOND_INLINE Batch at_least(Batch x, Batch low) { return x.data < low.data ? 
 MILLPOND_INLINE Batch at_most(Batch x, Batch high) {
   return x.data > high.data ? high.data : x.data;
 }
-MILLPOND_INLINE Batch clamp(Batch x, Batch low, Batch high) {
-  return at_most(at_least(x, low), high);
+/// NaN becomes 0.
+MILLPOND_INLINE Batch positive_part(Batch x) {
+  const Batch zero = 0.0;
+  return x.data > zero.data ? x.data : zero.data;
 }
 
 /// y[i] = f(x[i]). One evaluation is a long chain of dependent steps, so `Group` are interleaved.

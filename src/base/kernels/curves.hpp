@@ -3,7 +3,7 @@
 #include "base/kernels/elementary.hpp"
 
 // The activation functions. Each gives its value and its first two derivatives at a point that
-// has already been clamped to the curve's range.
+// has already been clamped to the curve's range. The processor and the GPU both compile this.
 
 namespace millpond::kernels::MILLPOND_SET {
 
@@ -34,7 +34,7 @@ MILLPOND_INLINE Slopes sigmoid_slopes(Batch s) {
 
 MILLPOND_INLINE Point ramp(Batch x) {
   return {clamp(mul_add(x, 1.0 / 6, 0.5), 0.0, 1.0),
-          {choose(xsimd::abs(x) < Batch(3.0), 1.0 / 6, 0.0), 0.0}};
+          {choose(abs(x) < Batch(3.0), 1.0 / 6, 0.0), 0.0}};
 }
 
 /// Everything is inlined, so a caller pays only for the parts of the Point that it reads.
@@ -90,8 +90,8 @@ template <>
 MILLPOND_INLINE Point evaluate<Shape::pflu>(const Curve&, Batch x) {
   // Half of 1 − |x| / √(1 + x²), in a form that does not cancel.
   const Batch square = mul_add(x, x, 1.0);
-  const Batch root = xsimd::sqrt(square);
-  const Batch tail = 0.5 / mul_add(root, xsimd::abs(x), square);
+  const Batch root = sqrt(square);
+  const Batch tail = 0.5 / mul_add(root, abs(x), square);
   const Batch inverse = 1.0 / root;
   const Batch first = 0.5 * inverse * inverse * inverse;
   return gated(x, choose(x < Batch(0.0), tail, 1.0 - tail),
@@ -112,7 +112,7 @@ MILLPOND_INLINE Point evaluate<Shape::mish>(const Curve&, Batch x) {
 template <>
 MILLPOND_INLINE Point evaluate<Shape::mishra>(const Curve&, Batch x) {
   const Batch finite = clamp(x, -1e100, 1e100);
-  const Batch inverse = 1.0 / (1.0 + xsimd::abs(finite));
+  const Batch inverse = 1.0 / (1.0 + abs(finite));
   const Batch s = finite * inverse;
   const Batch first = inverse * inverse;
   const Batch second = choose(x < Batch(0.0), 2.0, -2.0) * first * inverse;
@@ -132,7 +132,7 @@ MILLPOND_INLINE Point evaluate<Shape::hard_swish>(const Curve&, Batch x) {
 
 template <>
 MILLPOND_INLINE Point evaluate<Shape::softplus>(const Curve&, Batch x) {
-  const Exponential e(at_least(-xsimd::abs(x), Exponential::underflow));
+  const Exponential e(at_least(-abs(x), Exponential::underflow));
   const Batch s = choose(x < Batch(0.0), e.top(), e.bottom()) / (e.top() + e.bottom());
   return {at_least(x, 0.0) + log_one_plus(e.top(), e.bottom()), {s, s * (1.0 - s)}};
 }
@@ -181,22 +181,14 @@ MILLPOND_INLINE Point evaluate<Shape::rational>(const Curve& f, Batch x) {
 
 template <>
 MILLPOND_INLINE Point evaluate<Shape::pieces>(const Curve& f, Batch x) {
-  const auto count = static_cast<double>(f.pieces);
+  const Size pieces = f.parameter_count / piece_terms;
+  const auto count = static_cast<double>(pieces);
   const double length = (f.high - f.low) / count;
   const Batch place = at_most(mul_add(x - f.low, 1 / length, -0.5), count - 1);
-  const Batch zero = 0.0;
-  const Batch rounded =
-      Batch(place.data > zero.data ? place.data : zero.data) + rounder;  // NaN reads piece 0
+  const Batch rounded = positive_part(place) + rounder;
   const Batch t = x - ((rounded - rounder + 0.5) * length + f.low);
-  std::uint64_t pieces[width];
-  bits_of(rounded).store_unaligned(pieces);
-  const auto terms_at = [&](Size lane) {
-    return f.parameters + static_cast<std::uint32_t>(pieces[lane]) * piece_terms;
-  };
   Batch terms[piece_terms];
-  unrolled<piece_terms / 2>([&](Size i) {
-    from_pairs([&](Size lane) { return terms_at(lane) + 2 * i; }, terms[2 * i], terms[2 * i + 1]);
-  });
+  look_up(f.parameters, bits_of(rounded), terms);
   Point point{terms[piece_terms - 1], {0.0, 0.0}};
   unrolled<piece_terms - 1>([&](Size i) {
     point.slopes.second = mul_add(point.slopes.second, t, 2.0 * point.slopes.first);
@@ -206,46 +198,45 @@ MILLPOND_INLINE Point evaluate<Shape::pieces>(const Curve& f, Batch x) {
   return point;
 }
 
-template <Shape Kind>
-struct Evaluate {
-  [[gnu::flatten]] static void run(const Curve& curve, Quantity quantity, const double* x,
-                                   Size count, double* y) {
-    const Curve f = curve;  // a copy, which stores cannot alias
-    if (quantity == Quantity::value) {
-      return transform<1>(
-          x, count, y, [&](Batch v) { return evaluate<Kind>(f, clamp(v, f.low, f.high)).value; });
-    }
-    const auto of_slopes = [&](auto combine) {
-      return [&f, combine](Batch v) {
-        const Batch inside = clamp(v, f.low, f.high);
-        const Batch result = combine(evaluate<Kind>(f, inside).slopes);
-        return choose(v == inside, result, choose(xsimd::isnan(v), v, 0.0));
-      };
-    };
-    constexpr bool is_straight =
-        Kind == Shape::identity || Kind == Shape::hard_sigmoid || Kind == Shape::leaky_relu;
-    if (quantity != Quantity::curvature || is_straight) {
-      return transform<1>(x, count, y, of_slopes([&](Slopes slopes) {
-                            return quantity == Quantity::first_derivative ? slopes.first
-                                                                          : slopes.second;
-                          }));
-    }
-    transform<width == 2 ? 2 : 4>(x, count, y, of_slopes([](Slopes slopes) {
-                                    const Batch stretch = mul_add(slopes.first, slopes.first, 1.0);
-                                    return xsimd::abs(slopes.second) /
-                                           (stretch * xsimd::sqrt(stretch));
-                                  }));
-  }
-};
+inline constexpr size_t shapes = static_cast<size_t>(Shape::pieces) + 1;
 
-/// Calls `Kernel<f.shape>::run`.
-template <template <Shape> class Kernel, class... Arguments>
-void by_shape(const Curve& f, Arguments... arguments) {
-  [&]<size_t... Kinds>(std::index_sequence<Kinds...>) {
-    static constexpr void (*kernels[])(const Curve&,
-                                       Arguments...) = {Kernel<static_cast<Shape>(Kinds)>::run...};
-    kernels[static_cast<size_t>(f.shape)](f, arguments...);
-  }(std::make_index_sequence<static_cast<size_t>(Shape::pieces) + 1>());
+template <Shape Kind>
+MILLPOND_INLINE Batch value_at(const Curve& f, Batch x) {
+  return evaluate<Kind>(f, clamp(x, f.low, f.high)).value;
+}
+
+/// `combine(slopes)` at any x. Outside the curve's range it is 0.
+template <Shape Kind, class Combine>
+MILLPOND_INLINE Batch of_slopes_at(const Curve& f, Batch x, Combine combine) {
+  const Batch inside = clamp(x, f.low, f.high);
+  const Batch result = combine(evaluate<Kind>(f, inside).slopes);
+  return choose(x == inside, result, choose(isnan(x), x, 0.0));
+}
+
+template <Shape Kind>
+MILLPOND_INLINE Batch curvature_at(const Curve& f, Batch x) {
+  return of_slopes_at<Kind>(f, x, [](Slopes slopes) {
+    const Batch stretch = mul_add(slopes.first, slopes.first, 1.0);
+    return abs(slopes.second) / (stretch * sqrt(stretch));
+  });
+}
+
+/// The draw of rrelu at each place, by MurmurHash3's finaliser, with the high half of the key mixed
+/// in on the way. `Words` is one or several unsigned 32-bit numbers.
+template <class Words>
+MILLPOND_INLINE Words ramp_draw(std::uint64_t key, Words places) {
+  const Words counters = places * 0x9e3779b9 + static_cast<std::uint32_t>(key);
+  const Words hash =
+      (counters ^ counters >> 16) * 0x85ebca6b + static_cast<std::uint32_t>(key >> 32);
+  return (hash ^ hash >> 13) * 0xc2b2ae35;
+}
+
+/// rrelu, given its draw as a signed number.
+MILLPOND_INLINE Batch random_ramp_at(const Curve& f, Batch x, Batch draw) {
+  const Batch slope = draw * ((most_random_slope - least_random_slope) * 0x1p-32) +
+                      (most_random_slope + least_random_slope) / 2;
+  const Batch inside = clamp(x, f.low, f.high);
+  return at_least(inside, slope * inside);
 }
 
 }  // namespace millpond::kernels::MILLPOND_SET

@@ -1,6 +1,12 @@
 #pragma once
 
+#include <cmath>
+
+#ifdef __CUDACC__
+#include "base/kernels/gpu_lane.cuh"
+#else
 #include "base/kernels/batch.hpp"
+#endif
 
 // Elementary functions, good to a few units in the last place. Results are kept as fractions for
 // as long as possible, so that a whole activation costs one division.
@@ -9,6 +15,13 @@ namespace millpond::kernels::MILLPOND_SET {
 
 /// Adding this rounds a small number to a whole one and leaves it in the low bits.
 inline constexpr double rounder = 0x1.8p52;
+
+MILLPOND_INLINE Batch clamp(Batch x, Batch low, Batch high) {
+  return at_most(at_least(x, low), high);
+}
+
+/// −x where `sign` is −0, and x where it is 0.
+MILLPOND_INLINE Batch flipped(Batch x, Bits sign) { return from_bits(bits_of(x) ^ sign); }
 
 /// Σ coefficients[i] x^i, as two interleaved Horner chains.
 template <Size Terms>
@@ -61,10 +74,11 @@ MILLPOND_INLINE Batch sigmoid(Batch x) {
 }
 
 MILLPOND_INLINE Batch hyperbolic_tangent(Batch x) {
-  const Batch size = xsimd::abs(x);
+  const Batch size = abs(x);
   const Exponential e(at_most(size + size, 40.0));
   const Batch rise = mul_add(e.power, 0.5, -0.5), sum = e.even + e.odd;
-  return (mul_add(rise, sum, e.odd) / mul_add(rise, sum, e.even)) | (x & Batch(-0.0));
+  return flipped(mul_add(rise, sum, e.odd) / mul_add(rise, sum, e.even),
+                 bits_of(x) & bits_of(-0.0));
 }
 
 /// ln(1 + a/b) for 0 ≤ a ≤ b, by the series of 2 artanh z.
@@ -96,7 +110,7 @@ MILLPOND_INLINE Batch normal_tail(Batch x, const Exponential& bell) {
                                       0.037077482313872354,
                                       0.00407233198540264,
                                       0.0002062785312079092};
-  const Batch a = at_most(xsimd::abs(x), 40.0);
+  const Batch a = at_most(abs(x), 40.0);
   return bell.top() * polynomial(a, top) / (bell.bottom() * polynomial(a, bottom));
 }
 
@@ -122,32 +136,25 @@ struct Angle {
     const Batch k = rounded - rounder;
     r = mul_add(k, -0x1.3198a2e037073p-68,
                 mul_add(k, -0x1.0b4611a6p-33, mul_add(k, -0x1.921fb544p1, x)));
-    sign = from_bits(bits_of(rounded) << 63);
+    sign = bits_of(rounded) << 63;
   }
   MILLPOND_INLINE Batch sine() const {
     static constexpr Series series(3);
-    const Batch value = mul_add(r * (r * r), polynomial(r * r, series.terms), r) ^ sign;
-    return is_large() ? by_lane([](double v) { return __builtin_sin(v); }) : value;
+    const Batch value = flipped(mul_add(r * (r * r), polynomial(r * r, series.terms), r), sign);
+    return is_large() ? by_lane(x, [](double v) { return std::sin(v); }) : value;
   }
   MILLPOND_INLINE Batch cosine() const {
     static constexpr Series series(2);
-    const Batch value = mul_add(r * r, polynomial(r * r, series.terms), 1.0) ^ sign;
-    return is_large() ? by_lane([](double v) { return __builtin_cos(v); }) : value;
+    const Batch value = flipped(mul_add(r * r, polynomial(r * r, series.terms), 1.0), sign);
+    return is_large() ? by_lane(x, [](double v) { return std::cos(v); }) : value;
   }
 
-  Batch x, r, sign;
+  Batch x, r;
+  Bits sign;
 
  private:
   MILLPOND_INLINE bool is_large() const {
-    return __builtin_expect(xsimd::any(xsimd::abs(x) > Batch(largest)), 0);
-  }
-
-  template <class Function>
-  MILLPOND_INLINE Batch by_lane(Function f) const {
-    double lanes[width];
-    store(x, lanes);
-    for (double& lane : lanes) lane = f(lane);
-    return load(lanes);
+    return __builtin_expect(any(abs(x) > Batch(largest)), 0);
   }
 };
 

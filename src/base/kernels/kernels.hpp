@@ -53,15 +53,18 @@ enum class Shape {
 };
 
 /// The function shape(clamp(x, low, high)). For Shape::pieces, `parameters` holds `piece_terms`
-/// coefficients for each of `pieces` equal parts of [low, high], in rising powers of the distance
+/// coefficients for each of some equal parts of [low, high], in rising powers of the distance
 /// from the part's middle.
 struct Curve {
   Shape shape;
   double low;
   double high;
   const double* parameters;
-  Size pieces;
+  Size parameter_count;
 };
+
+inline constexpr double least_random_slope = 1.0 / 8;
+inline constexpr double most_random_slope = 1.0 / 3;
 
 enum class Quantity { value, first_derivative, second_derivative, curvature };
 
@@ -166,10 +169,9 @@ struct Table {
   /// `y` may be `x`. The curvature is |f″| / (1 + f′²)^1.5.
   void (*evaluate)(const Curve& f, Quantity quantity, const double* x, Size count, double* y);
   void (*apply_layer)(const Curve& f, const Layer& layer);
-  /// y = max(v, s v) for v = clamp(x, low, high), where s is uniform between the two slopes: a hash
-  /// of `key` and the place.
-  void (*random_ramp)(const Curve& f, double least_slope, double most_slope, std::uint64_t key,
-                      const double* x, Size count, double* y);
+  /// y = max(v, s v) for v = clamp(x, low, high), where s is uniform between the random slopes: a
+  /// hash of `key` and the place.
+  void (*random_ramp)(const Curve& f, std::uint64_t key, const double* x, Size count, double* y);
 
   void (*square)(const double* x, Size count, double* y);
 

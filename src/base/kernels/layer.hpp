@@ -29,8 +29,7 @@ MILLPOND_INLINE void layer_slices(const Curve& f, const Layer& layer, Size slice
     });
   }
   unrolled<vectors>([&](Size v) { store(sums[v], layer.sums + first + v * width); });
-  unrolled<vectors>(
-      [&](Size v) { sums[v] = evaluate<Kind>(f, clamp(sums[v], f.low, f.high)).value; });
+  unrolled<vectors>([&](Size v) { sums[v] = value_at<Kind>(f, sums[v]); });
   unrolled<vectors>([&](Size v) { store(sums[v], layer.y + first + v * width); });
 }
 
@@ -50,30 +49,6 @@ struct ApplyLayer {
     for (; together > 1 && slice < slices; ++slice) layer_slices<Kind, 1>(f, layer, slice, group);
   }
 };
-
-[[gnu::flatten]] inline void random_ramp(const Curve& f, double least_slope, double most_slope,
-                                         std::uint64_t key, const double* x, Size count,
-                                         double* y) {
-  using Words = std::uint32_t __attribute__((vector_size(4 * width)));
-  using SignedWords = std::int32_t __attribute__((vector_size(4 * width)));
-  using Numbers = double __attribute__((vector_size(8 * width)));
-  constexpr std::uint32_t golden = 0x9e3779b9;
-  const Batch low = f.low, high = f.high;
-  Words counters{};
-  for (Size lane = 0; lane < width; ++lane)
-    counters[lane] = static_cast<std::uint32_t>(key + lane * golden);
-  transform<1>(x, count, y, [&](Batch value) {
-    // MurmurHash3's finaliser, with the other half of the key mixed in on the way.
-    Words hash = (counters ^ counters >> 16) * 0x85ebca6b + static_cast<std::uint32_t>(key >> 32);
-    hash = (hash ^ hash >> 13) * 0xc2b2ae35;
-    counters += static_cast<std::uint32_t>(width * golden);
-    const auto draw = __builtin_convertvector(__builtin_bit_cast(SignedWords, hash), Numbers);
-    const Batch slope = __builtin_bit_cast(Batch, draw) * ((most_slope - least_slope) * 0x1p-32) +
-                        (most_slope + least_slope) / 2;
-    const Batch inside = clamp(value, low, high);
-    return at_least(inside, slope * inside);
-  });
-}
 
 inline void square(const double* x, Size count, double* y) {
   transform<1>(x, count, y, [](Batch value) { return value * value; });

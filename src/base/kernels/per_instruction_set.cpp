@@ -1,4 +1,4 @@
-#include "base/kernels/curves.hpp"
+#include "base/kernels/evaluate.hpp"
 #include "base/kernels/factors.hpp"
 #include "base/kernels/harmonics.hpp"
 #include "base/kernels/layer.hpp"
