@@ -14,7 +14,7 @@ namespace {
 
 Index edit_distance(std::string_view from, std::string_view to) {
   std::vector<Index> costs(to.size() + 1);
-  std::iota(costs.begin(), costs.end(), 0);
+  std::ranges::iota(costs, 0);
   for (const unsigned char letter : from) {
     Index diagonal = costs[0]++;
     for (size_t j = 0; j < to.size(); ++j) {

@@ -74,7 +74,7 @@ std::vector<std::string_view> keys_of(const Value& map) {
 Value entries_among(const Value& map, const std::vector<std::string>& names) {
   Value::Map entries = map.map();
   std::erase_if(entries, [&](const Value::Entry& entry) {
-    return std::ranges::count(names, entry.first) == 0;
+    return !std::ranges::contains(names, entry.first);
   });
   return entries;
 }

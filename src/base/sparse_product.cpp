@@ -60,14 +60,14 @@ void SparseProduct::lay_out_sorted(const SparseMatrix& matrix) {
   const Index size = matrix.size();
   const auto degree = [&](Index r) { return matrix.starts[r + 1] - matrix.starts[r]; };
   std::vector<Index> order(size);
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, std::greater(), degree);
   for (Index first = 0; first < size; first += slice_rows) depths_.push_back(degree(order[first]));
 
   values_ = Matrix(std::reduce(depths_.begin(), depths_.end(), Index{0}), slice_rows);
   wide_columns_.resize(values_.size());
   sorted_positions_.resize(padded_size(size));
-  std::iota(sorted_positions_.begin(), sorted_positions_.end(), 0);
+  std::ranges::iota(sorted_positions_, 0);
   Index first_group = 0;
   for (Index position = 0; position < size; ++position) {
     const Index r = order[position];

@@ -77,7 +77,7 @@ Value parse_parameters(std::string_view whole) {
   };
   Value parameters;
   std::string_view rest = trimmed(whole);
-  if (rest.find('(') == std::string_view::npos) return parameters;
+  if (!rest.contains('(')) return parameters;
   require_form(rest.ends_with(')'));
   rest.remove_suffix(1);
   rest = trimmed(rest.substr(rest.find('(') + 1));
@@ -150,7 +150,7 @@ std::vector<std::string_view> Activation::parameter_names() {
   std::vector<std::string_view> names{"bound"};
   for (const Entry& entry : catalogue()) {
     for (const Parameter& parameter : entry.parameters) {
-      if (std::ranges::count(names, parameter.name) == 0) names.push_back(parameter.name);
+      if (!std::ranges::contains(names, parameter.name)) names.push_back(parameter.name);
     }
   }
   return names;

@@ -22,7 +22,7 @@ class NvarNetwork final : public Network {
         limits::units, " features");
     // Each product is a lower one times a tap no earlier than that one's last factor.
     Integers last_factors(taps_);
-    std::iota(last_factors.begin(), last_factors.end(), 0);
+    std::ranges::iota(last_factors, 0);
     for (Index degree = 2, parent = 0; degree <= options.order; ++degree) {
       for (const Index end = std::ssize(last_factors); parent < end; ++parent) {
         first_taps_.push_back(last_factors[parent]);

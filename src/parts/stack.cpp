@@ -112,11 +112,11 @@ std::vector<Seed> seeds_in(const Value& settings) {
 
 Stack::Stack(std::vector<ReservoirPtr> layers, Layout layout)
     : layers_(std::move(layers)), layout_(layout) {
-  require(!layers_.empty() && std::ranges::count(layers_, nullptr) == 0,
+  require(!layers_.empty() && !std::ranges::contains(layers_, nullptr),
           "a stack needs at least one layer");
   std::vector<Seed> taken;
   for (Index i = 0; i < std::ssize(layers_); ++i) {
-    const auto is_taken = [&](Seed seed) { return std::ranges::count(taken, seed) > 0; };
+    const auto is_taken = [&](Seed seed) { return std::ranges::contains(taken, seed); };
     for (auto seeds = seeds_in(layers_[i]->settings()); std::ranges::any_of(seeds, is_taken);
          seeds = seeds_in(layers_[i]->settings())) {
       layers_[i] = layers_[i]->with({{"seed", derive_seed(seeds.front(), Purpose::member, i)}});
@@ -151,7 +151,7 @@ std::vector<std::string> Stack::option_names() const {
   std::vector<std::string> names = Reservoir::option_names();
   for (const ReservoirPtr& layer : layers_) {
     for (std::string& name : layer->option_names()) {
-      if (std::ranges::count(names, name) == 0) names.push_back(std::move(name));
+      if (!std::ranges::contains(names, name)) names.push_back(std::move(name));
     }
   }
   return names;
@@ -179,7 +179,7 @@ std::vector<Dimension> Stack::search_space(Aim aim, Index) const {
   std::vector<Dimension> space;
   for (const ReservoirPtr& layer : layers_) {
     for (Dimension& dimension : layer->search_space(aim, 1)) {
-      if (std::ranges::count(space, dimension.name, &Dimension::name) == 0)
+      if (!std::ranges::contains(space, dimension.name, &Dimension::name))
         space.push_back(std::move(dimension));
     }
   }

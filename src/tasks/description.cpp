@@ -17,7 +17,7 @@ Value apply_to_reservoir(ReservoirPtr& reservoir, const Value& changes, const Va
   Value of_reservoir;
   for (const auto& [name, value] : changes.map()) {
     const bool for_task = task_options.find(name) != nullptr;
-    const bool for_reservoir = std::ranges::count(reservoir_names, name) > 0;
+    const bool for_reservoir = std::ranges::contains(reservoir_names, name);
     if (for_task) of_task.set(name, value);
     if (for_reservoir && (!for_task || name == "seed")) of_reservoir.set(name, value);
     if (for_task || for_reservoir || name == "reservoir" || name == "seed") continue;

@@ -40,8 +40,7 @@ inline ::testing::AssertionResult refuses(const std::function<void()>& call,
   try {
     call();
   } catch (const std::invalid_argument& error) {
-    if (std::string_view(error.what()).find(words) != std::string_view::npos)
-      return ::testing::AssertionSuccess();
+    if (std::string_view(error.what()).contains(words)) return ::testing::AssertionSuccess();
     return ::testing::AssertionFailure() << "it said: " << error.what();
   }
   return ::testing::AssertionFailure() << "it did not throw";

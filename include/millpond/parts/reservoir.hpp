@@ -110,7 +110,6 @@ using ReservoirPtr = std::shared_ptr<const Reservoir>;
 template <class Kind, class Options>
 class ReservoirOf : public Reservoir {
  public:
-  explicit ReservoirOf(Options options = {}) : options_(checked(std::move(options))) {}
   static Kind from_settings(const Value& settings) { return Kind(read_options<Options>(settings)); }
 
   const Options& options() const { return options_; }
@@ -119,6 +118,9 @@ class ReservoirOf : public Reservoir {
   }
 
  private:
+  friend Kind;
+  explicit ReservoirOf(Options options) : options_(checked(std::move(options))) {}
+
   Options options_;
 };
 

@@ -33,8 +33,7 @@ MILLPOND_INLINE Slopes sigmoid_slopes(Batch s) {
 }
 
 MILLPOND_INLINE Point ramp(Batch x) {
-  return {clamp(mul_add(x, 1.0 / 6, 0.5), 0.0, 1.0),
-          {choose(abs(x) < Batch(3.0), 1.0 / 6, 0.0), 0.0}};
+  return {clamp(mul_add(x, 1.0 / 6, 0.5), 0.0, 1.0), {choose(abs(x) < 3.0, 1.0 / 6, 0.0), 0.0}};
 }
 
 /// Everything is inlined, so a caller pays only for the parts of the Point that it reads.
@@ -82,8 +81,7 @@ MILLPOND_INLINE Point evaluate<Shape::gelu>(const Curve&, Batch x) {
   const Exponential bell(at_least(-0.5 * x * x, Exponential::underflow));
   const Batch tail = normal_tail(x, bell);
   const Batch density = 0.3989422804014327 * bell.top() / bell.bottom();
-  return gated(x, choose(x < Batch(0.0), tail, 1.0 - tail),
-               {density, -clamp(x, -40.0, 40.0) * density});
+  return gated(x, choose(x < 0.0, tail, 1.0 - tail), {density, -clamp(x, -40.0, 40.0) * density});
 }
 
 template <>
@@ -94,7 +92,7 @@ MILLPOND_INLINE Point evaluate<Shape::pflu>(const Curve&, Batch x) {
   const Batch tail = 0.5 / mul_add(root, abs(x), square);
   const Batch inverse = 1.0 / root;
   const Batch first = 0.5 * inverse * inverse * inverse;
-  return gated(x, choose(x < Batch(0.0), tail, 1.0 - tail),
+  return gated(x, choose(x < 0.0, tail, 1.0 - tail),
                {first, -3.0 * first * inverse * inverse * clamp(x, -1e200, 1e200)});
 }
 
@@ -115,7 +113,7 @@ MILLPOND_INLINE Point evaluate<Shape::mishra>(const Curve&, Batch x) {
   const Batch inverse = 1.0 / (1.0 + abs(finite));
   const Batch s = finite * inverse;
   const Batch first = inverse * inverse;
-  const Batch second = choose(x < Batch(0.0), 2.0, -2.0) * first * inverse;
+  const Batch second = choose(x < 0.0, 2.0, -2.0) * first * inverse;
   return {0.5 * mul_add(s, s, s), {(s + 0.5) * first, mul_add(s + 0.5, second, first * first)}};
 }
 
@@ -133,13 +131,13 @@ MILLPOND_INLINE Point evaluate<Shape::hard_swish>(const Curve&, Batch x) {
 template <>
 MILLPOND_INLINE Point evaluate<Shape::softplus>(const Curve&, Batch x) {
   const Exponential e(at_least(-abs(x), Exponential::underflow));
-  const Batch s = choose(x < Batch(0.0), e.top(), e.bottom()) / (e.top() + e.bottom());
+  const Batch s = choose(x < 0.0, e.top(), e.bottom()) / (e.top() + e.bottom());
   return {at_least(x, 0.0) + log_one_plus(e.top(), e.bottom()), {s, s * (1.0 - s)}};
 }
 
 template <>
 MILLPOND_INLINE Point evaluate<Shape::leaky_relu>(const Curve& f, Batch x) {
-  const Batch slope = choose(x < Batch(0.0), f.parameters[0], 1.0);
+  const Batch slope = choose(x < 0.0, f.parameters[0], 1.0);
   return {slope * x, {slope, 0.0}};
 }
 
@@ -149,7 +147,7 @@ MILLPOND_INLINE Point evaluate<Shape::selu>(const Curve&, Batch x) {
   constexpr double depth = lambda * 1.6732632423543772;
   const Exponential e(clamp(x, Exponential::underflow, 0.0));
   const Batch below = depth * (e.excess() / e.bottom());
-  const auto positive = x > Batch(0.0);
+  const auto positive = x > 0.0;
   return {choose(positive, lambda * x, below),
           {choose(positive, lambda, below + depth), choose(positive, 0.0, below + depth)}};
 }

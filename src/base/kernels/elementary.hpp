@@ -153,9 +153,7 @@ struct Angle {
   Bits sign;
 
  private:
-  MILLPOND_INLINE bool is_large() const {
-    return __builtin_expect(any(abs(x) > Batch(largest)), 0);
-  }
+  MILLPOND_INLINE bool is_large() const { return __builtin_expect(any(abs(x) > largest), 0); }
 };
 
 }  // namespace millpond::kernels::MILLPOND_SET

@@ -35,7 +35,7 @@ std::vector<Candidate> choose_members(std::span<const Candidate> ranking, double
       if (candidate.score < ranking.front().score - tolerance || chosen.size() == most_members)
         break;
       if (count_alike(candidate) < most_alike &&
-          std::ranges::count(chosen, candidate.trial, &Candidate::trial) == 0)
+          !std::ranges::contains(chosen, candidate.trial, &Candidate::trial))
         add_if_it_fits(candidate);
     }
   }

@@ -9,8 +9,7 @@ namespace {
 bool applies(const Dimension& dimension, const Value& settings) {
   const auto& [name, values] = dimension.only_with;
   const Value* setting = settings.find(name);
-  return name.empty() ||
-         (setting != nullptr && std::ranges::count(values, setting->describe()) > 0);
+  return name.empty() || (setting != nullptr && std::ranges::contains(values, setting->describe()));
 }
 
 }  // namespace

@@ -96,7 +96,7 @@ void SpaceBuilder::offer_reservoir(const Reservoir& reservoir, Aim aim, Index in
 bool SpaceBuilder::may_hold(const Dimension::Condition& condition) const {
   if (condition.setting.empty()) return true;
   const auto is_met_by = [&](const Value& value) {
-    return std::ranges::count(condition.values, value.describe()) > 0;
+    return std::ranges::contains(condition.values, value.describe());
   };
   if (const Value* fixed = space_.fixed.find(condition.setting)) return is_met_by(*fixed);
   const auto searched = std::ranges::find(space_.dimensions, condition.setting, &Dimension::name);

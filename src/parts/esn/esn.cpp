@@ -108,7 +108,7 @@ ReservoirPtr Esn::with(const Value& changes) const {
   Value of_esn;
   Value of_activation;
   for (const auto& [name, value] : changes.map()) {
-    (std::ranges::count(parameter_names, name) > 0 ? of_activation : of_esn).set(name, value);
+    (std::ranges::contains(parameter_names, name) ? of_activation : of_esn).set(name, value);
   }
   EsnOptions changed = read_options(of_esn, options_);
   changed.activation = changed.activation.with(of_activation);

@@ -40,7 +40,7 @@ SparseMatrix shared_offsets(Index units, double degree, Random& random) {
     return Index{std::lround(std::min(degree, real(units)) * real(groups))};
   };
   std::vector<Index> offsets(units);
-  std::iota(offsets.begin(), offsets.end(), 0);
+  std::ranges::iota(offsets, 0);
   SparseMatrix matrix;
   for (Index first = 0; first < units; first += group) {
     checkpoint();
@@ -101,7 +101,7 @@ SparseMatrix small_world(const EsnOptions& options, Random& random) {
     for (Index& source : sources) {
       if (random.uniform() >= options.rewiring) continue;
       const Index other = random.below(units);
-      if (other != unit && std::ranges::count(sources, other) == 0) source = other;
+      if (other != unit && !std::ranges::contains(sources, other)) source = other;
     }
     for (const Index source : sources) matrix.add(source, random.uniform(-1, 1));
     matrix.end_row();

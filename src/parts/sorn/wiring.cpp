@@ -107,7 +107,7 @@ Wiring::Wiring(const SornWeights& weights) {
   scales = Matrix(1, SparseProduct::padded_size(count), 1.0);
   thresholds = padded(as_row(weights.excitatory_thresholds), infinity, 1);
   std::vector<Index> order(inhibitors);
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, {}, [&](Index k) { return weights.inhibitory_thresholds[k]; });
   inhibition = Matrix(2 * inhibitors + 1, scales.cols());
   excitation = Matrix(count, SparseProduct::padded_size(inhibitors));

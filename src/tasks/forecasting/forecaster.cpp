@@ -95,7 +95,7 @@ ForecastStream Forecaster::stream(std::optional<ConstView> history) const {
   require_finite("history", *history, Gaps::allowed);
   for (Index t = 0; !options().fill_gaps && t < history->rows; ++t) {
     for (Index c = 0; c < history->cols; ++c) {
-      require(!std::isnan((*history)(t, c)) || std::ranges::count(options().inferred, c) > 0,
+      require(!std::isnan((*history)(t, c)) || std::ranges::contains(options().inferred, c),
               "history must be finite, but row ", t, ", column ", c, " (counting from 0) is NaN");
     }
   }

@@ -47,7 +47,7 @@ Holdout::Holdout(const Reservoir& reservoir, const ForecasterOptions& options,
     in_order.push_back({at = row, state});
   }
   std::vector<Index> order(count);
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, {}, van_der_corput);
   for (const Index i : order) origins_.push_back(std::move(in_order[i]));
 }
