@@ -173,22 +173,17 @@ def held_out(model, series, first, horizon):
     return errors, inside
 
 
-@pytest.fixture(scope="module")
-def simulated_inside():
+def test_intervals_cover_about_their_level():
     inside = []
     for seed in range(12):
         random = np.random.default_rng(seed)
         series = seasonal(260, seed) if seed % 2 else 50 + random.normal(size=260).cumsum()
         model = mp.tune(series[:200], horizon=6, seed=seed, **QUICK).model
         inside += held_out(model, series, 200, 6)[1]
-    return inside
+    assert 0.85 < np.mean(inside) < 0.95
 
 
-def test_intervals_cover_about_their_level(simulated_inside):
-    assert 0.85 < np.mean(simulated_inside) < 0.95
-
-
-def test_the_public_series_match_the_best_classical_methods(shared_data, simulated_inside):
+def test_the_public_series_match_the_best_classical_methods(shared_data):
     cases = [
         ("sunspots_yearly.csv", {}, 11, 36.74),
         ("elnino_wide.csv", {"wide": True}, 12, 1.012),
@@ -196,14 +191,14 @@ def test_the_public_series_match_the_best_classical_methods(shared_data, simulat
         ("santafe_laser.npy", {}, 50, 31.52),
         ("airline-passengers.csv", {}, 12, 21.08),
     ]
-    ratios, pooled = [], list(simulated_inside)
+    ratios, covered = [], []
     for name, options, h, classical in cases:
         series = mp.read_table(shared_data / name, **options).to_numpy()[:3000]
         model = mp.tune(series[: -4 * h], horizon=h, fill_gaps=True).model
         errors, inside = held_out(model, series, len(series) - 4 * h, h)
         ratios.append(np.nanmean(errors) / classical)
-        pooled += inside
-    assert 0.85 < np.mean(pooled) < 0.95
+        covered.append(np.mean(inside))
+    assert 0.85 < np.mean(covered) < 0.95, covered
     assert max(ratios) < 1.5
     assert np.prod(ratios) < 1
 
