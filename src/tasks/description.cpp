@@ -18,8 +18,10 @@ Value apply_to_reservoir(ReservoirPtr& reservoir, const Value& changes, const Va
   for (const auto& [name, value] : changes.map()) {
     const bool for_task = task_options.find(name) != nullptr;
     const bool for_reservoir = std::ranges::contains(reservoir_names, name);
+    require(!for_task || !for_reservoir || name == "seed", name,
+            " is an option of both the task and its reservoir; give the reservoir's another name");
     if (for_task) of_task.set(name, value);
-    if (for_reservoir && (!for_task || name == "seed")) of_reservoir.set(name, value);
+    if (for_reservoir) of_reservoir.set(name, value);
     if (for_task || for_reservoir || name == "reservoir" || name == "seed") continue;
     std::vector<std::string_view> known = keys_of(task_options);
     known.insert(known.end(), reservoir_names.begin(), reservoir_names.end());

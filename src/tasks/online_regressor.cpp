@@ -52,7 +52,8 @@ std::span<const double> OnlineRegressor::step(std::span<const double> input,
   readout_.apply(features, output_);
   if (!all_finite(output_))
     throw NumericalFailure(
-        "the output is no longer finite; lower the rate, or bound the activation");
+        "the output is no longer finite; keep the reservoir's states bounded, and with LMS lower "
+        "the rate");
   const bool learns = !target.empty() && all_finite(target);
   if (learns) readout_.learn(features, target);
   if (feedback_) readout_.apply(features, std::span(input_).last(output_.size()));

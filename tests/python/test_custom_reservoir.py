@@ -161,3 +161,12 @@ def test_a_model_keeps_its_class_when_another_takes_the_name():
     expected = model.fit(WAVE).forecast(3)
     type("Springs", (Springs,), {"step": lambda *_: np.zeros(20)})().run(WAVE)
     assert np.array_equal(model.fit(WAVE).forecast(3), expected)
+
+
+def test_a_field_that_a_task_would_shadow_is_refused():
+    @dataclasses.dataclass(frozen=True)
+    class Noisy(Springs):
+        noise: float = 0.07
+
+    with pytest.raises(ValueError, match="noise is an option of both"):
+        mp.tune(WAVE, reservoir=Noisy(), trials=2)

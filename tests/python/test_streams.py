@@ -82,7 +82,7 @@ def test_a_stream_keeps_the_calendar_and_takes_skipped_days_as_gaps(tmp_path):
     with pytest.raises(ValueError, match="must come after 2024-07-12"):
         live.step(FRAME.iloc[139])
     with pytest.raises(ValueError, match="not in steps of"):
-        live.run(FRAME[140::5])
+        live.run(FRAME[140::2])
 
 
 @given(st.booleans(), CUTS)
@@ -117,3 +117,37 @@ def test_neither_an_outlier_nor_a_lull_undoes_online_learning():
     model.run(1000 + 50 * u, np.roll(u, 1))
     model.run(np.r_[1e7, np.full(3000, 1000)])
     assert mp.measures.nrmse(model.run(1000 + 50 * u)[50:], np.roll(u, 1)[50:]) < 0.02
+
+
+def hourly(rows=200):
+    load = np.random.default_rng(0).normal(size=rows)
+    times = pd.date_range("2024-03-01", periods=rows, freq="h")
+    return pd.DataFrame({"time": times, "temp": np.sin(np.arange(rows) / 4) + load, "load": load})
+
+
+def test_a_row_keeps_its_time_in_any_form():
+    frame = hourly()
+    model = mp.Forecaster(mp.ESN(20), 1e-3, drivers=["load"]).fit(frame[:150])
+    rows = frame.iloc[155], frame.set_index("time").iloc[155], next(frame[155:].itertuples(False))
+    for row in rows:
+        live = model.stream()
+        assert live.step(row) == model.stream().run(frame[155:156])["temp"].item()
+        assert live.time == frame["time"][155]
+
+
+def test_a_batch_of_a_few_scattered_rows_is_gappy_and_a_long_one_is_on_another_step():
+    frame = hourly()
+    model = mp.Forecaster(mp.ESN(20), 1e-3).fit(frame[:150])
+    live = model.stream()
+    expected = [live.step(frame.iloc[row]) for row in (150, 152, 154)]
+    assert np.array_equal(model.stream().run(frame[150:155:2])[["temp", "load"]], expected)
+    with pytest.raises(ValueError, match="not in steps"):
+        model.stream().run(frame[150::2])
+
+
+def test_a_regressors_stream_refuses_rows_from_its_past():
+    frame = hourly().set_index("time")
+    live = mp.Regressor(mp.ESN(20)).fit(frame[["load"]], frame["temp"]).stream(frame[["load"]][:50])
+    with pytest.raises(ValueError, match="must come after"):
+        live.run(frame[["load"]][10:12])
+    assert len(live.run(frame[["load"]][50:60])) == 10

@@ -12,6 +12,7 @@ from .form import Form, TimeStyle
 from .table import Table
 
 _JITTER = 0.15  # of a step
+_MOST_SPARSE_ROWS = 12  # more than so many, none adjacent, are on another step and not just gappy
 
 
 def rows_at(names: tuple[str, str], one: Table, other: Table, gaps: bool) -> Array:
@@ -47,7 +48,7 @@ def steps_after(name: str, calendar: Calendar, form: Form, table: Table) -> Plac
     if calendar.is_loose:
         return Placing(moved, np.arange(len(times)))
     places = places_on(calendar, last.append(times))
-    if places is None or (len(times) > 2 and np.diff(places[1:]).min() > 1):
+    if places is None or (len(times) > _MOST_SPARSE_ROWS and np.diff(places[1:]).min() > 1):
         raise ValueError(f"{name} is not in steps of {calendar.describe()} from {last[0]}")
     return Placing(moved, places[1:] - 1)
 

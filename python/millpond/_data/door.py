@@ -87,6 +87,8 @@ def as_step(
     name: str, row: Any, like: Form | None, optional: Collection[int] = ()
 ) -> Table | Array:
     """One row: bare numbers, or a table if it is a dict, a pandas row or a frame of one row."""
+    if isinstance(row, tuple) and hasattr(row, "_asdict") and like and like.columns:
+        row = row._asdict() if set(like.columns) <= set(row._asdict()) else list(row)
     if type(row) in (float, list) or not is_frame(row):
         return as_row(name, row)
     if hasattr(row, "keys") and np.ndim(row) < 2:

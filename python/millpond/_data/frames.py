@@ -90,7 +90,10 @@ def _as_pandas(data: Any) -> tuple[pd.DataFrame, Library, bool]:
 def row_as_frame(row: Any, like: Form | None) -> pd.DataFrame:
     """Of a dict, or a row of a pandas frame, whose name is its label in the index."""
     label, time = getattr(row, "name", None), like and like.time
-    is_timed = time and not time.is_column and label is not None
+    is_label_needed = time and (
+        not time.is_column or (time.name not in row and not pd.api.types.is_integer(label))
+    )
+    is_timed = is_label_needed and label is not None
     index = pd.Index([label], name=time.name if time else None) if is_timed else None
     return pd.DataFrame({key: [value] for key, value in row.items()}, index)
 

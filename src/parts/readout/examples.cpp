@@ -167,7 +167,8 @@ void Examples::Sink::flush() {
 void require_finite_sums(std::span<const double> sums) {
   if (all_finite(sums)) return;
   throw NumericalFailure(
-      "the states overflowed, so no readout can be fitted; bound the activation, or lower the "
+      "the states overflowed or are NaN, so no readout can be fitted; in an ESN, bound the "
+      "activation, or lower the "
       "spectral radius or the input scaling");
 }
 

@@ -71,7 +71,8 @@ Regressor& Regressor::partial_fit(ConstView inputs, ConstView targets) {
   regression::require_paired({&inputs, 1}, {&targets, 1});
   require(!learned_ || learned_->pieces,
           "partial_fit cannot add to a model that fit made from several sequences or with weights, "
-          "or that was then saved; start with partial_fit");
+          "or that was then saved; fit all the pieces at once, or use only partial_fit, which "
+          "takes no weights");
   auto next = std::make_shared<Learned>();
   next->pieces = learned_ ? *learned_->pieces : regression::Pieces();
   next->pieces->add(description_, inputs, targets);
