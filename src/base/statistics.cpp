@@ -59,6 +59,36 @@ Matrix measured_columns(ConstView rows) {
   return some_columns(rows, kept);
 }
 
+double quantile_in_place(std::span<double> values, double share) {
+  // The k-th of n draws has, on average, k / (n + 1) of the distribution below it.
+  const double place =
+      std::clamp(share * real(values.size() + 1) - 1, 0.0, real(values.size() - 1));
+  const auto lower = values.begin() + static_cast<Index>(place);
+  std::ranges::nth_element(values, lower);
+  const double fraction = place - std::floor(place);
+  return fraction > 0 ? std::lerp(*lower, *std::min_element(lower + 1, values.end()), fraction)
+                      : *lower;
+}
+
+double rough_median(std::span<const double> values) {
+  // The spacing wavers, so that it cannot keep time with a season.
+  Vector some;
+  for (size_t i = 0, spacing = 2 * (values.size() / 250) + 1; i < values.size();
+       i += 1 + some.size() * 7919 % spacing)
+    some.push_back(values[i]);
+  return some.empty() ? 0 : quantile_in_place(some, 0.5);
+}
+
+void hold_gaps(View rows) {
+  for (Index c = 0; c < rows.cols; ++c) {
+    Index first = 0;
+    while (first < rows.rows && std::isnan(rows(first, c))) ++first;
+    double last = first < rows.rows ? rows(first, c) : 0;
+    for (Index t = 0; t < rows.rows; ++t)
+      rows(t, c) = last = std::isnan(rows(t, c)) ? last : rows(t, c);
+  }
+}
+
 Index index_of_largest(std::span<const double> values) {
   return std::ranges::max_element(values) - values.begin();
 }

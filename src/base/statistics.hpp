@@ -42,6 +42,16 @@ inline std::vector<Moments> column_moments(ConstView series) {
 /// Without the columns that are all NaN.
 Matrix measured_columns(ConstView rows);
 
+/// The value with this share of them below it, between the two nearest. It reorders them. There
+/// must be some, and none may be NaN.
+double quantile_in_place(std::span<double> values, double share);
+
+/// Of a few hundred of them, evenly spread; 0 if there are none.
+double rough_median(std::span<const double> values);
+
+/// Gives each NaN the value above it or, at the top, its column's first; or 0 if there is none.
+void hold_gaps(View rows);
+
 /// Of equals, the first.
 Index index_of_largest(std::span<const double> values);
 

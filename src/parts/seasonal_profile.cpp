@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "base/checks.hpp"
+#include "base/statistics.hpp"
 
 namespace millpond {
 namespace {
@@ -21,13 +22,9 @@ Vector less_moving_average(std::span<const double> values, Index period) {
   const Index count = std::ssize(values);
   // Gaps take the last value, for the average only.
   Vector filled(values.begin(), values.end());
-  const auto first = std::ranges::find_if(values, [](double value) { return !std::isnan(value); });
-  double last = first == values.end() ? 0 : *first;
+  hold_gaps(as_column(filled));
   Vector sums{0};
-  for (double& value : filled) {
-    value = last = std::isnan(value) ? last : value;
-    sums.push_back(sums.back() + value);
-  }
+  for (const double value : filled) sums.push_back(sums.back() + value);
   const Index half = period / 2;
   Vector result(count, not_a_number);
   for (Index t = half; t < count - half; ++t) {
