@@ -13,6 +13,7 @@ from ._experiments.sweep import SweepResult as SweepResult
 from ._experiments.tune import Tuning as Tuning
 from ._experiments.tune import tune as tune
 from ._reservoirs.activation import Activation as Activation
+from ._reservoirs.analogue import Analogue as Analogue
 from ._reservoirs.custom import CustomReservoir as CustomReservoir
 from ._reservoirs.esn import ESN as ESN
 from ._reservoirs.local import Local as Local

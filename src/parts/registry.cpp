@@ -1,6 +1,7 @@
 #include <mutex>
 
 #include "base/fields.hpp"
+#include "millpond/parts/analogue.hpp"
 #include "millpond/parts/esn.hpp"
 #include "millpond/parts/local.hpp"
 #include "millpond/parts/nvar.hpp"
@@ -40,7 +41,8 @@ class Registry {
       ReservoirKind::of<Sorn>(),   //
       ReservoirKind::of<Nvar>(),   //
       ReservoirKind::of<Stack>(),  //
-      ReservoirKind::of<Local>(),
+      ReservoirKind::of<Local>(),  //
+      ReservoirKind::of<Analogue>(),
   };
   Index built_in_ = std::ssize(kinds_);
 };
