@@ -15,13 +15,19 @@
 
 namespace millpond {
 
+namespace forecasting {
+struct ErrorTable;
+}
+
 /// What is followed by exponential smoothing, and so kept from the reservoir.
 enum class Trend {
   none,
-  level,   ///< A wandering mean.
-  drift,   ///< That, and the average slope.
-  damped,  ///< That, and a wandering slope that fades in forecasts.
-  linear,  ///< That, and a wandering slope that lasts.
+  level,       ///< A wandering mean.
+  drift,       ///< That, and the average slope.
+  damped,      ///< That, and a wandering slope that fades in forecasts.
+  linear,      ///< That, and a wandering slope that lasts.
+  last,        ///< Just the last value or, with a period, the value a period before.
+  saturating,  ///< A wandering mean whose slope follows from its height, as in logistic growth.
 };
 
 struct ForecasterOptions {
@@ -31,8 +37,9 @@ struct ForecasterOptions {
   /// Steps at the start of each series that drive the reservoir but stay out of the fit. Empty
   /// takes a tenth of the series, up to 200.
   std::optional<Index> warmup = {};
-  /// The deviation of Gaussian noise added to the scaled inputs during training.
-  double noise = 0;
+  /// The deviation of Gaussian noise added to the scaled inputs during training. Empty is 0 if the
+  /// ridge is given, and is otherwise chosen with it.
+  std::optional<double> noise = {};
   /// Give each column mean 0 and deviation 1 inside the model.
   bool standardise = true;
   /// Let the readout see the inputs, and the squares of the reservoir's features, as well.
@@ -56,6 +63,12 @@ struct ForecasterOptions {
   /// Hold what the readout predicts to within a quarter of its training range beyond that range.
   /// A forecast then cannot blow up, and only `trend` can take it far from the data.
   bool confine = false;
+  /// Take isolated outliers and closures as gaps, follow a new level, and keep a column that has
+  /// never been negative from being forecast so.
+  bool robust = true;
+  /// Standardise each series, and each history, by its own values. Empty does so if the series to
+  /// fit differ in size and it helps.
+  std::optional<bool> scale_each = {};
 
   /// Columns whose future is known. They are read at the step being forecast, and not forecast.
   std::vector<Index> drivers = {};
@@ -94,10 +107,16 @@ class Forecaster {
     return stream(from.history).forecast(steps, from.drivers);
   }
 
-  /// A copy that can give prediction intervals; `calibrate` makes the argument. Fitting drops it.
-  Forecaster with_intervals(Calibration calibration) const;
-  /// The interval around a forecast of this model that should hold `level` of what follows.
-  Interval interval(ConstView forecast, double level = 0.9) const;
+  /// As those of ForecastStream. An interval for a forecast from another history is best given that
+  /// history; without it, the one from the end of training is moved to the forecast.
+  Matrix sample(Index steps, Index paths = 500, const ForecastFrom& from = {},
+                Seed seed = 0) const {
+    return stream(from.history).sample(steps, paths, from.drivers, seed);
+  }
+  Interval interval(ConstView forecast, double level = 0.9, const ForecastFrom& from = {}) const;
+  /// A copy that can give prediction intervals; `calibrate` makes the argument. Fitting keeps it.
+  Forecaster with_intervals(std::optional<Calibration> calibration) const;
+  const std::optional<Calibration>& calibration() const { return calibration_; }
   bool has_intervals() const { return calibration_.has_value(); }
 
   /// The largest Lyapunov exponents of the closed loop over a free run, per unit of time if rows
@@ -106,6 +125,12 @@ class Forecaster {
 
   /// The models that it averages; otherwise just itself. The accessors below describe the first.
   std::vector<Forecaster> members() const;
+
+  /// A copy whose members stand for the plain method of this name. They draw no sample paths, and
+  /// `with` changes only the roles of their columns.
+  Forecaster as_baseline(std::string_view name) const;
+  /// That name, or empty.
+  const std::string& baseline() const { return members_.front().baseline; }
 
   /// An unfitted copy with some options changed, as `Description::with`.
   Forecaster with(const Value& changes, std::span<const std::string_view> other_names = {}) const;
@@ -127,11 +152,15 @@ class Forecaster {
   Forecaster() = default;
   const forecasting::Average& end() const;
 
-  std::vector<Description<ForecasterOptions>> members_;
+  struct Described : Description<ForecasterOptions> {
+    std::string baseline = {};
+  };
+  std::vector<Described> members_;
   Index trimmed_ = 0;
   std::shared_ptr<const forecasting::Average>
       end_;  // the models, at the end of the training series
   std::optional<Calibration> calibration_;
+  std::shared_ptr<const forecasting::ErrorTable> error_table_;
 };
 
 }  // namespace millpond

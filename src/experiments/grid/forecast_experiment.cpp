@@ -63,10 +63,9 @@ class ForecastExperiment final : public Experiment {
     try {
       Description<ForecasterOptions> member{tapped(setup.model.reservoir(), record),
                                             setup.model.options()};
-      if (!member.options.ridge) {
-        member.options.ridge =
-            forecasting::choose_ridge(*setup.model.reservoir(), member.options, {&training, 1});
-      }
+      forecasting::require_trainable(member.options, {&training, 1});
+      member.options =
+          forecasting::with_damping(*setup.model.reservoir(), member.options, {&training, 1});
       scores = score(forecasting::Member::fit(member, {&training, 1}), setup, data);
     } catch (const SingularSystem&) {
       scores.status = Status::singular;

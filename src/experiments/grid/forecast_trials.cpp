@@ -101,7 +101,8 @@ ForecastTrials::Setup ForecastTrials::read(const Value& settings, Seed trial_see
   }
   of_model.set("seed", trial_seed);
   return {read_options(of_trial, defaults_), of_system,
-          Forecaster(Esn()).with(of_model, keys_of(trial_names)), trial_seed};
+          Forecaster(Esn(), {.noise = 0, .robust = false}).with(of_model, keys_of(trial_names)),
+          trial_seed};
 }
 
 Value ForecastTrials::written(const Setup& setup) const {

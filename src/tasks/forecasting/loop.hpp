@@ -14,6 +14,8 @@ struct Loop {
   Index direct_steps = 1;
   /// The mean and deviation of each output in the training data, which errors are measured in.
   Scaling outputs;
+  /// Roughly the same for every column, in the model's units.
+  Scaling inside;
   /// The stages start from no more of a series than training had, so that a later row does the same
   /// whether it comes in a history or in a step.
   Index opening_rows = limits::steps;

@@ -23,4 +23,15 @@ Roles::Roles(const ForecasterOptions& options, Index column_count)
   require(inputs() > 0, "every column is inferred, so the loop has nothing to read");
 }
 
+ObservedRows observed_rows(ConstView series, const Roles& roles) {
+  ObservedRows rows{0, 0};
+  for (const Index c : roles.outputs) {
+    Index first = 0, end = series.rows;
+    while (first < end && std::isnan(series(first, c))) ++first;
+    while (end > first && std::isnan(series(end - 1, c))) --end;
+    if (first < end) rows = {std::max(rows.first, first), std::max(rows.end, end)};
+  }
+  return rows.end > 0 ? rows : ObservedRows{0, series.rows};
+}
+
 }  // namespace millpond::forecasting

@@ -23,4 +23,12 @@ struct Roles {
   std::vector<Index> outputs;  ///< Fed back or inferred, in column order.
 };
 
+/// From where every output has begun, to after the last row that has any.
+struct ObservedRows {
+  Index first;
+  Index end;
+  Index count() const { return end - first; }
+};
+ObservedRows observed_rows(ConstView series, const Roles& roles);
+
 }  // namespace millpond::forecasting

@@ -18,6 +18,16 @@ inline double excursion(std::span<const double> row, const Scaling& training) {
   return largest;
 }
 
+/// The largest excursion of any value that is there.
+inline double furthest(ConstView rows, const Scaling& training) {
+  double largest = 0;
+  for (Index t = 0; t < rows.rows; ++t) {
+    for (Index c = 0; c < rows.cols; ++c)
+      largest = std::max(largest, std::abs(training.apply(rows(t, c), c)));
+  }
+  return largest;
+}
+
 /// The one test of whether a free run has run away. It may follow a trend out of the training
 /// range, but no faster than the data left it.
 struct Runaway {
@@ -27,12 +37,7 @@ struct Runaway {
 
   /// For runs that follow these rows.
   static Runaway after(ConstView rows, const Scaling& training, Index span) {
-    Runaway test{.span = real(span)};
-    for (Index t = 0; t < rows.rows; ++t) {
-      for (Index c = 0; c < rows.cols; ++c)
-        test.reach = std::max(test.reach, 3 * std::abs(training.apply(rows(t, c), c)));
-    }
-    return test;
+    return {std::max(Runaway().reach, 3 * furthest(rows, training)), real(span)};
   }
 
   bool is_at(double excursion, Index step) const {

@@ -10,6 +10,7 @@ State::State(const Loop& loop, const Position& position)
       stream_(loop.network),
       latest_(position.latest),
       memory_(position.memory),
+      unseen_(position.unseen.empty() ? Vector(loop.roles.outputs.size()) : position.unseen),
       plan_(loop.direct_steps, std::ssize(loop.roles.outputs)),
       row_(loop.roles.columns),
       planned_(row_),
@@ -31,8 +32,33 @@ State::State(const Loop& loop, ConstView series)
 
 bool State::read(std::span<const double> row) {
   std::ranges::copy(row, row_.begin());
-  loop_->stages.forward(row_, memory_);
+  loop_->stages.observe(row_, memory_);
+  for (size_t o = 0; const Index c : loop_->roles.outputs) {
+    const bool is_missed = std::isnan(row_[c]) && std::ranges::contains(loop_->roles.fed_back, c);
+    unseen_[o] = is_missed ? unseen_[o] + 1 : 0;
+    ++o;
+  }
   return take(loop_->roles.drivers);
+}
+
+void State::read_drivers(std::span<const double> row) {
+  if (loop_->roles.drivers.empty()) return;
+  std::ranges::copy(row, row_.begin());
+  loop_->stages.forward(row_, memory_);
+  take(loop_->roles.drivers);
+}
+
+void State::give_drivers(std::span<const double> drivers) {
+  if (drivers.empty()) return;
+  std::ranges::fill(spare_, not_a_number);
+  for (size_t d = 0; const Index c : loop_->roles.drivers) spare_[c] = drivers[d++];
+  read_drivers(spare_);
+}
+
+double State::floor(Index output) const {
+  Vector row(loop_->roles.columns, -infinity);
+  loop_->stages.bound(row, memory_);
+  return row[loop_->roles.outputs[output]];
 }
 
 bool State::take(const std::vector<Index>& columns) {
@@ -46,6 +72,7 @@ bool State::take(const std::vector<Index>& columns) {
 
 void State::take_fed_back(bool gaps_are_predicted) {
   latest_had_gap_ = take(loop_->roles.fed_back);
+  has_met_a_gap_ |= latest_had_gap_;
   if (latest_had_gap_ && (gaps_are_predicted || loop_->stages.follows())) {
     for (const Index c : loop_->roles.fed_back) {
       if (std::isnan(row_[c])) latest_[c] = gaps_are_predicted ? planned_[c] : 0;
@@ -79,8 +106,19 @@ void State::choose_from_plan(Index step) {
   loop_->stages.confine(planned_);
 }
 
-void State::predict_from_plan(Index step) {
-  choose_from_plan(step);
+bool State::is_plan_sound() const {
+  return std::ranges::all_of(loop_->roles.fed_back, [&](Index c) {
+    return !Runaway().is_at(
+               std::abs(planned_[c] - loop_->inside.centre[c]) / loop_->inside.spread[c], 0) &&
+           !std::isnan(planned_[c]);
+  });
+}
+
+void State::take_planned() {
+  for (const Index c : loop_->roles.fed_back) latest_[c] = planned_[c];
+}
+
+void State::write_prediction() {
   loop_->stages.invert(spare_ = planned_, memory_);
   for (Index o = 0; const Index c : loop_->roles.outputs) prediction_[o++] = spare_[c];
 }
@@ -101,18 +139,25 @@ void State::train_on(ConstView rows, View features, View targets) {
 }
 
 std::span<const double> State::step(std::span<const double> row, const Readout& readout) {
-  read(row);
+  read_drivers(row);
   plan(readout);
-  predict_from_plan(0);
-  take_fed_back(!Runaway().is_at(excursion(), 0));
+  choose_from_plan(0);
+  write_prediction();
+  read(row);
+  take_fed_back(is_plan_sound());
   return prediction_;
 }
 
 void State::observe(std::span<const double> row, const Readout* readout) {
-  if (readout != nullptr && !all_finite(row)) return void(step(row, *readout));
   read(row);
-  drive();
-  take_fed_back(false);
+  const bool is_predicted = readout != nullptr && !all_finite(row_);
+  if (is_predicted) {
+    plan(*readout);
+    choose_from_plan(0);
+  } else {
+    drive();
+  }
+  take_fed_back(is_predicted && is_plan_sound());
 }
 
 void State::observe(ConstView rows, const Readout* readout) {
@@ -122,14 +167,7 @@ void State::observe(ConstView rows, const Readout* readout) {
 }
 
 std::span<const double> State::predict(const Readout& readout, std::span<const double> drivers) {
-  const auto take_planned = [&] {
-    for (const Index c : loop_->roles.fed_back) latest_[c] = planned_[c];
-  };
-  if (!drivers.empty()) {
-    std::ranges::fill(spare_, not_a_number);
-    for (size_t d = 0; const Index c : loop_->roles.drivers) spare_[c] = drivers[d++];
-    read(spare_);
-  }
+  give_drivers(drivers);
   if (used_ == plan_.rows()) {
     // The network reads a plan only once it is used up, so a short forecast never needs this.
     for (Index step = 0; used_ > 1 && step < used_; ++step) {
@@ -140,10 +178,31 @@ std::span<const double> State::predict(const Readout& readout, std::span<const d
     used_ = 0;
   }
   if (used_ == 0) plan(readout);
-  predict_from_plan(used_++);
+  choose_from_plan(used_++);
+  write_prediction();
   take_planned();
   advance_stages();
   return prediction_;
+}
+
+std::span<const double> State::expect(const Readout& readout, std::span<const double> drivers) {
+  give_drivers(drivers);
+  plan(readout);
+  choose_from_plan(0);
+  write_prediction();
+  return prediction_;
+}
+
+std::span<const double> State::miss_by(std::span<const double> errors) {
+  for (size_t o = 0; const Index c : loop_->roles.outputs) planned_[c] += errors[o++];
+  write_prediction();
+  take_planned();
+  advance_stages();
+  return prediction_;
+}
+
+void State::write_errors(std::span<double> errors) const {
+  for (size_t o = 0; const Index c : loop_->roles.outputs) errors[o++] = row_[c] - planned_[c];
 }
 
 }  // namespace millpond::forecasting

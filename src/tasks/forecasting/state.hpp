@@ -16,12 +16,18 @@ class State {
     Vector latest;
     /// The stages', ready for the next row.
     Vector memory;
+    /// For each output, the rows since it was last seen. Empty means none.
+    Vector unseen = {};
   };
 
   /// Stands at the first row of `series`.
   State(const Loop& loop, ConstView series);
   State(const Loop& loop, const Position& position);
-  Position position() const { return {stream_.state(), latest_, memory_}; }
+  Position position() const { return {stream_.state(), latest_, memory_, unseen_}; }
+  bool has_met_a_gap() const { return has_met_a_gap_; }
+  const Vector& unseen() const { return unseen_; }
+  /// The least that an output can be.
+  double floor(Index output) const;
 
   /// Steps to each row, writing the features that should predict it, and its outputs in the model's
   /// units. These are NaN if that row or the one before has a gap. Gaps take the last value.
@@ -38,6 +44,12 @@ class State {
   /// Steps to the predicted row, and returns its outputs until the next call. With direct steps,
   /// the network lags behind from then on, so only `predict` may move it again.
   std::span<const double> predict(const Readout& readout, std::span<const double> drivers = {});
+  /// Two halves of a step: to the row predicted one step ahead, and then off it by these errors in
+  /// the model's units. Each returns the outputs, until the next call.
+  std::span<const double> expect(const Readout& readout, std::span<const double> drivers);
+  std::span<const double> miss_by(std::span<const double> errors);
+  /// Those of the last `step`, which are NaN at a gap.
+  void write_errors(std::span<double> errors) const;
   /// Of the last prediction.
   double excursion() const { return forecasting::excursion(prediction_, loop_->outputs); }
   std::span<const double> features() const { return features_; }
@@ -45,6 +57,9 @@ class State {
  private:
   /// Puts the row, in the model's units, in `row_`, and takes its drivers. True if one is missing.
   bool read(std::span<const double> row);
+  /// The same for a row that has not been observed yet, of which only the drivers count.
+  void read_drivers(std::span<const double> row);
+  void give_drivers(std::span<const double> drivers);
   bool take(const std::vector<Index>& columns);
   /// Takes the rest of that row, and moves the stages on.
   void take_fed_back(bool gaps_are_predicted);
@@ -53,13 +68,18 @@ class State {
   void drive();
   void plan(const Readout& readout);
   void choose_from_plan(Index step);
-  void predict_from_plan(Index step);
+  void write_prediction();
+  /// Whether what is planned may stand in for a gap.
+  bool is_plan_sound() const;
+  void take_planned();
 
   const Loop* loop_;
   Stream stream_;
   Vector latest_;
   Vector memory_;
+  Vector unseen_;
   bool latest_had_gap_ = false;
+  bool has_met_a_gap_ = false;
   std::optional<std::pair<double, Random>> noise_;
 
   /// The rows last read out, of which `predict` has used so many.

@@ -107,7 +107,9 @@ Loop prepare_loop(const Reservoir& reservoir, const ForecasterOptions& options,
   Loop loop;
   loop.direct_steps = options.direct_steps;
   loop.roles = Roles(options, series.front().cols);
-  loop.outputs = Scaling::of(column_moments(series)).only(loop.roles.outputs);
+  const Scaling data = Scaling::of(column_moments(series));
+  loop.outputs = data.only(loop.roles.outputs);
+  loop.inside = options.standardise ? Scaling::identity(data.columns()) : data;
   loop.opening_rows = std::ranges::max(series, {}, &ConstView::rows).rows;
   loop.stages =
       Stages({options, loop.roles, reservoir.groups() > 1 && loop.roles.is_closed()}, series);
@@ -132,7 +134,8 @@ void Training::produce(Examples::Sink& sink) {
   std::optional<State> latest;
   for (Index i = 0; const ConstView& rows : series_) {
     State& state = latest.emplace(loop_, rows);
-    state.add_noise(options_.noise, Random(options_.seed, Purpose::training_noise, i++));
+    state.add_noise(options_.noise.value_or(0),
+                    Random(options_.seed, Purpose::training_noise, i++));
     const Index warmup = warmup_for(options_, rows.rows);
     state.observe(rows.slice_rows(1, warmup), nullptr);
     const ConstView fitted = rows.slice_rows(1 + warmup, rows.rows - 1 - warmup);
@@ -151,7 +154,9 @@ void Training::produce(Examples::Sink& sink) {
 }
 
 State Training::state_at_end(const Readout* readout) const {
-  if (options_.noise == 0 && !options_.fill_gaps && options_.direct_steps == 1) return *last_state_;
+  if (options_.noise.value_or(0) == 0 && !last_state_->has_met_a_gap() &&
+      options_.direct_steps == 1)
+    return *last_state_;
   const ConstView rows = series_.back();
   State state(loop_, rows);
   state.observe(rows.slice_rows(1, rows.rows - 1), readout);

@@ -16,8 +16,6 @@ class Confinement final : public Stage {
       : limits_(Limits::restore(stored, context.roles.columns)) {}
   Value store() const override { return limits_.edges; }
 
-  void forward(Row, std::span<const double>) const override {}
-  void invert(Row, std::span<const double>) const override {}
   void confine(Row row) const override {
     for (Index c = 0; c < std::ssize(row); ++c) row[c] = limits_.nearest(row[c], c);
   }

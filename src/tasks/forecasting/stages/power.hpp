@@ -39,6 +39,7 @@ class Power final : public Stage {
   Value store() const override { return {}; }
 
   Index memory_size() const override { return power_ == 0 ? std::ssize(columns_) : 0; }
+  bool starts_from_all() const override { return true; }
   void start(ConstView opening, std::span<double> memory) const override {
     for (Index i = 0; i < memory_size(); ++i) {
       for (const double value : column_of(opening, columns_[i])) {

@@ -1,6 +1,7 @@
 #include "tasks/forecasting/stages/smoother.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/checks.hpp"
 #include "base/statistics.hpp"
@@ -58,10 +59,12 @@ void Smoother::start(std::span<const double> values, std::span<double> memory) c
     for (Index t = 0; t < count; ++t) adjusted[t] -= seasonal_value(terms, period_, real(t));
   }
   const auto [early_place, early] =
-      centre_of_end(adjusted, trend_ == Trend::none ? count : 3, false);
-  const auto [late_place, late] = centre_of_end(adjusted, 3, true);
-  const bool slopes = trend_ != Trend::none && trend_ != Trend::level && late_place > early_place;
+      centre_of_end(adjusted, trend_ == Trend::none ? count : static_cast<Index>(opening_), false);
+  const auto [late_place, late] = centre_of_end(adjusted, static_cast<Index>(opening_), true);
+  const bool slopes = trend_ != Trend::none && trend_ != Trend::level && trend_ != Trend::last &&
+                      late_place > early_place;
   memory[slope_slot] = slopes ? (late - early) / (late_place - early_place) : 0;
+  if (trend_ == Trend::saturating) memory[slope_slot] = curve_.step_from(early);
   memory[expected_slot] = early - memory[slope_slot] * early_place;
   memory[level_slot] = memory[expected_slot] - phi_ * memory[slope_slot];
   memory[expected_slot] += seasonal_value(terms, period_, 0);
@@ -72,6 +75,7 @@ void Smoother::step(double error, std::span<double> memory, double next_season) 
   memory[slope_slot] *= phi_;
   memory[level_slot] += memory[slope_slot] + alpha_ * error;
   memory[slope_slot] += alpha_ * beta_ * error;
+  if (trend_ == Trend::saturating) memory[slope_slot] = curve_.step_from(memory[level_slot]);
   memory[first_correction + phase] += (1 - alpha_) * gamma_ * error;
   memory[expected_slot] = memory[level_slot] + phi_ * memory[slope_slot] + next_season +
                           memory[first_correction + (phase + 1) % phases()];
@@ -82,8 +86,29 @@ void Smoother::update(double error, std::span<double> memory) const {
        period_ > 1 ? seasonal_value(terms_in(memory), period_, memory[step_slot] + 1) : 0);
 }
 
+void Smoother::move_level(double amount, std::span<double> memory) {
+  memory[level_slot] += amount;
+  memory[expected_slot] += amount;
+}
+
+Vector Smoother::errors(std::span<const double> values) const {
+  Vector memory(memory_size());
+  start(values, memory);
+  Vector errors;
+  for (const double value : values) {
+    errors.push_back(value - expected(memory));
+    update(std::isnan(value) ? 0 : errors.back(), memory);
+  }
+  return errors;
+}
+
 Smoother::Smoother(Trend trend, double period, std::span<const double> values)
     : Smoother(trend, period) {
+  if (trend == Trend::last) {
+    (period > 1 ? gamma_ : alpha_) = 1;
+    return;
+  }
+  if (trend == Trend::saturating) curve_ = GrowthCurve(values, period);
   values = values.last(std::min<size_t>(values.size(), std::max(most_values, 4 * phases())));
   struct Rate {
     double* value;
@@ -116,29 +141,50 @@ Smoother::Smoother(Trend trend, double period, std::span<const double> values)
     return sum;
   };
   // A compass search: there are at most four rates, and the error is smooth in them.
-  double best = squared_error();
-  for (int halvings = 1; halvings <= 7; ++halvings) {
-    for (const Rate& rate : free) {
-      for (const double direction : {-1, -1, 1, 1}) {
-        const double before = *rate.value;
-        *rate.value = std::clamp(before + std::ldexp(direction * (rate.high - rate.low), -halvings),
-                                 rate.low, rate.high);
-        const double now = *rate.value == before ? best : squared_error();
-        if (now >= best) *rate.value = before;
-        best = std::min(best, now);
+  const auto descend = [&] {
+    double best = squared_error();
+    for (int halvings = 1; halvings <= 7; ++halvings) {
+      for (const Rate& rate : free) {
+        for (const double direction : {-1, -1, 1, 1}) {
+          const double before = *rate.value;
+          *rate.value =
+              std::clamp(before + std::ldexp(direction * (rate.high - rate.low), -halvings),
+                         rate.low, rate.high);
+          const double now = *rate.value == before ? best : squared_error();
+          if (now >= best) *rate.value = before;
+          best = std::min(best, now);
+        }
       }
     }
-  }
+    return best;
+  };
+  const double from_few = descend();
+  // A slow level would never forget a start taken from three noisy values.
+  if (trend == Trend::none || alpha_ > 0.3) return;
+  const Smoother first = *this;
+  opening_ = std::clamp(std::round(real(values.size()) / 4), 3.0, 50.0);
+  start(values, initial);
+  if (descend() >= from_few) *this = first;
+}
+
+Vector Smoother::rates() const {
+  Vector numbers{alpha_, beta_, gamma_, phi_, opening_};
+  if (trend_ == Trend::saturating) numbers.append_range(curve_.numbers());
+  return numbers;
 }
 
 Smoother Smoother::with_rates(Trend trend, double period, const Vector& rates) {
-  require_channels("the smoothing rates", as_row(rates), 4);
-  for (const double rate : rates) Range{0, 1}.check("a smoothing rate", rate);
+  require_channels("the smoothing rates", as_row(rates),
+                   5 + (trend == Trend::saturating ? GrowthCurve::size : 0));
+  Range::count(1, limits::steps).check("the opening of the smoothing", rates[4]);
+  for (const double rate : rates | std::views::take(4)) Range{0, 1}.check("a smoothing rate", rate);
   Smoother smoother(trend, period);
   smoother.alpha_ = rates[0];
   smoother.beta_ = rates[1];
   smoother.gamma_ = rates[2];
   smoother.phi_ = rates[3];
+  smoother.opening_ = rates[4];
+  if (trend == Trend::saturating) smoother.curve_ = GrowthCurve(std::span(rates).subspan(5));
   return smoother;
 }
 

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "millpond/tasks/forecaster.hpp"
+#include "tasks/forecasting/stages/growth_curve.hpp"
 
 namespace millpond::forecasting {
 
@@ -14,7 +15,7 @@ namespace millpond::forecasting {
 ///     level += φ slope + α error;   slope = φ slope + α β error;   season += (1 − α) γ error
 class Smoother {
  public:
-  /// Chooses α, β, γ and φ for the least squared error over `values`.
+  /// Chooses α, β, γ and φ, and how to start, for the least squared error over `values`.
   Smoother(Trend trend, double period, std::span<const double> values);
 
   /// Its running state is kept by the caller, in so many numbers.
@@ -24,7 +25,11 @@ class Smoother {
   static double expected(std::span<const double> memory) { return memory[0]; }
   void update(double error, std::span<double> memory) const;
 
-  Vector rates() const { return {alpha_, beta_, gamma_, phi_}; }
+  static void move_level(double amount, std::span<double> memory);
+  /// What it leaves of each value.
+  Vector errors(std::span<const double> values) const;
+
+  Vector rates() const;
   static Smoother with_rates(Trend trend, double period, const Vector& rates);
 
  private:
@@ -39,6 +44,8 @@ class Smoother {
   double beta_ = 0;
   double gamma_ = 0;
   double phi_ = 1;
+  double opening_ = 3;  // the values that give the first level
+  GrowthCurve curve_;   // which gives the slope, if the trend is saturating
 };
 
 }  // namespace millpond::forecasting

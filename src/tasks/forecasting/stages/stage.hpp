@@ -15,23 +15,34 @@ class Stage {
  public:
   virtual ~Stage() = default;
 
-  virtual void forward(Row row, std::span<const double> memory) const = 0;
-  virtual void invert(Row row, std::span<const double> memory) const = 0;
+  /// Sees each observed row just before `forward` does, and may turn its values into gaps.
+  virtual void notice(Row, std::span<double> /*memory*/) const {}
+  virtual void forward(Row, std::span<const double> /*memory*/) const {}
+  virtual void invert(Row, std::span<const double> /*memory*/) const {}
   virtual Value store() const = 0;
 
   virtual Index memory_size() const { return 0; }
   /// Readies the memory for the first row of a series, given how the series opens.
   virtual void start(ConstView, std::span<double>) const {}
+  /// These two save passes over long series: whether `start` reads past the first few rows, and
+  /// whether the rows that it was fitted to go through it unchanged.
+  virtual bool starts_from_all() const { return false; }
+  virtual bool is_idle_in_training() const { return false; }
   /// Whether it takes off what it expects of each row, so that its output is an error.
   virtual bool follows() const { return false; }
   /// If so: turns that error back into the row, and readies the memory for the next.
   virtual void advance(Row row, std::span<double> memory) const { invert(row, memory); }
 
-  /// Only the first stage is asked, since only that one sees rows as they come.
+  /// Of a row as it comes.
   virtual bool can_read(std::span<const double>) const { return true; }
   /// Moves a prediction, in the model's units, to the nearest that it allows.
   virtual void confine(Row) const {}
+  /// The same in the data's units.
+  virtual void bound(Row, std::span<const double> /*memory*/) const {}
 };
+
+/// Takes a series through a stage, in place. A gap counts as no error.
+void pass_through(const Stage& stage, Matrix& rows);
 
 using StagePtr = std::shared_ptr<const Stage>;
 
@@ -68,7 +79,7 @@ class Stages {
  public:
   Stages() = default;
   Stages(StageContext context, std::span<const ConstView> series);
-  Stages(const StageContext& context, const Value& stored);
+  Stages(StageContext context, const Value& stored);
   Value store() const;
 
   Index memory_size() const { return memory_size_; }
@@ -77,12 +88,21 @@ class Stages {
   bool can_read(std::span<const double> row) const;
 
   // For the row that `memory` is ready for.
+  void observe(Row row, std::span<double> memory) const {
+    for (const Entry& entry : stages_) {
+      entry.stage->notice(row, memory.subspan(entry.first));
+      entry.stage->forward(row, memory.subspan(entry.first));
+    }
+  }
   void forward(Row row, std::span<const double> memory) const {
     for (const Entry& entry : stages_) entry.stage->forward(row, memory.subspan(entry.first));
   }
   void invert(Row row, std::span<const double> memory) const {
     for (const Entry& entry : stages_ | std::views::reverse)
       entry.stage->invert(row, memory.subspan(entry.first));
+  }
+  void bound(Row row, std::span<const double> memory) const {
+    for (const Entry& entry : stages_) entry.stage->bound(row, memory.subspan(entry.first));
   }
   void confine(Row row) const {
     for (const Entry& entry : stages_) entry.stage->confine(row);

@@ -1,5 +1,9 @@
 #include "base/fields.hpp"
+#include "tasks/forecasting/stages/anchor.hpp"
 #include "tasks/forecasting/stages/confinement.hpp"
+#include "tasks/forecasting/stages/floor.hpp"
+#include "tasks/forecasting/stages/outliers.hpp"
+#include "tasks/forecasting/stages/own_scale.hpp"
 #include "tasks/forecasting/stages/power.hpp"
 #include "tasks/forecasting/stages/scale.hpp"
 #include "tasks/forecasting/stages/smoothing.hpp"
@@ -9,18 +13,24 @@ namespace {
 
 /// In the order in which a row passes through them.
 constexpr StageKind stage_kinds[] = {
-    StageKind::of<Power>("power"),
-    StageKind::of<Smoothing>("smoothing"),
-    StageKind::of<Scale>("scale"),
-    StageKind::of<Confinement>("confinement"),
+    StageKind::of<Floor>("floor"),              //
+    StageKind::of<Outliers>("outliers"),        //
+    StageKind::of<Power>("power"),              //
+    StageKind::of<Smoothing>("smoothing"),      //
+    StageKind::of<OwnScale>("own_scale"),       //
+    StageKind::of<Anchor>("anchor"),            //
+    StageKind::of<Scale>("scale"),              //
+    StageKind::of<Confinement>("confinement"),  //
 };
 
-/// Takes a series through a stage, in place. A gap counts as no error.
+}  // namespace
+
 void pass_through(const Stage& stage, Matrix& rows) {
   Vector memory(stage.memory_size());
   Vector errors(rows.cols());
   stage.start(rows, memory);
   for (Index t = 0; t < rows.rows(); ++t) {
+    stage.notice(rows.row(t), memory);
     stage.forward(rows.row(t), memory);
     if (!stage.follows()) continue;
     std::ranges::replace_copy_if(
@@ -29,24 +39,24 @@ void pass_through(const Stage& stage, Matrix& rows) {
   }
 }
 
-}  // namespace
-
 Stages::Stages(StageContext context, std::span<const ConstView> series) {
   std::vector<Matrix> copies;
   for (const StageKind& kind : stage_kinds) {
     if (!kind.is_wanted(context.options)) continue;
-    if (copies.empty() && !stages_.empty())
-      copies = std::vector<Matrix>(series.begin(), series.end());
-    for (Matrix& rows : copies) pass_through(*stages_.back().stage, rows);
+    if (!stages_.empty() && !stages_.back().stage->is_idle_in_training()) {
+      if (copies.empty()) copies = std::vector<Matrix>(series.begin(), series.end());
+      for (Matrix& rows : copies) pass_through(*stages_.back().stage, rows);
+    }
     const std::vector<ConstView> passed(copies.begin(), copies.end());
     add(kind.name, kind.fit(context, copies.empty() ? series : passed));
     context.is_followed = follows();
   }
 }
 
-Stages::Stages(const StageContext& context, const Value& stored) {
+Stages::Stages(StageContext context, const Value& stored) {
   for (const StageKind& kind : stage_kinds) {
     if (const Value* own = stored.find(kind.name)) add(kind.name, kind.restore(context, *own));
+    context.is_followed = follows();
   }
   require(stages_.size() == stored.map().size(), "it has a stage that is not known");
 }
@@ -65,17 +75,20 @@ void Stages::add(std::string_view name, StagePtr stage) {
 
 Vector Stages::start(ConstView opening) const {
   Vector memory(memory_size_);
-  Matrix rows = memory.empty() ? Matrix() : Matrix(opening);
+  Index readers =
+      std::ranges::count_if(stages_, [](const Entry& e) { return e.stage->starts_from_all(); });
+  Matrix rows = readers > 0 ? Matrix(opening) : Matrix();
   for (const Entry& entry : stages_) {
-    if (entry.first == memory_size_) break;
-    entry.stage->start(rows, std::span(memory).subspan(entry.first));
-    if (entry.first + entry.stage->memory_size() < memory_size_) pass_through(*entry.stage, rows);
+    entry.stage->start(readers > 0 ? ConstView(rows) : opening,
+                       std::span(memory).subspan(entry.first));
+    readers -= entry.stage->starts_from_all() ? 1 : 0;
+    if (readers > 0) pass_through(*entry.stage, rows);
   }
   return memory;
 }
 
 bool Stages::can_read(std::span<const double> row) const {
-  return stages_.empty() || stages_.front().stage->can_read(row);
+  return std::ranges::all_of(stages_, [&](const Entry& e) { return e.stage->can_read(row); });
 }
 
 }  // namespace millpond::forecasting
