@@ -1,6 +1,13 @@
 #include "common.hpp"
 
 namespace millpond::python {
+namespace {
+
+std::pair<Matrix, Matrix> edges(Interval interval) {
+  return {std::move(interval.lower), std::move(interval.upper)};
+}
+
+}  // namespace
 
 void bind_forecaster(nb::module_& module) {
   task_class<Forecaster, ForecasterOptions>(module, "Forecaster")
@@ -14,11 +21,13 @@ void bind_forecaster(nb::module_& module) {
       .def("lyapunov_spectrum", &Forecaster::lyapunov_spectrum, Computing())
       .def("members", &Forecaster::members)
       .def("has_intervals", &Forecaster::has_intervals)
-      .def("interval",
-           [](const Forecaster& model, ConstView forecast, double level) {
-             Interval interval = model.interval(forecast, level);
-             return std::pair(std::move(interval.lower), std::move(interval.upper));
-           })
+      .def("baseline", &Forecaster::baseline)
+      .def(
+          "interval",
+          [](const Forecaster& model, ConstView forecast, double level) {
+            return edges(model.interval(forecast, level));
+          },
+          Computing())
       .def("channels", &Forecaster::channels);
 
   model_class<ForecastStream>(module, "ForecastStream")
@@ -30,6 +39,23 @@ void bind_forecaster(nb::module_& module) {
             return live.forecast(steps.integer("steps"), drivers);
           },
           nb::arg().none(), nb::arg().none(), Computing())
+      .def(
+          "sample",
+          [](const ForecastStream& live, const Value& steps, const Value& paths,
+             std::optional<ConstView> drivers, const Value& seed) {
+            return live.sample(steps.integer("steps"), paths.integer("paths"), drivers,
+                               seed.integer("seed"));
+          },
+          nb::arg().none(), nb::arg().none(), nb::arg().none(), nb::arg().none(), Computing())
+      .def(
+          "interval",
+          [](const ForecastStream& live, ConstView forecast, double level,
+             std::optional<ConstView> drivers) {
+            return edges(live.interval(forecast, level, drivers));
+          },
+          nb::arg(), nb::arg(), nb::arg().none(), Computing())
+      .def("has_intervals", &ForecastStream::has_intervals)
+      .def("copy", [](const ForecastStream& live) { return live; })
       .def("channels", &ForecastStream::channels)
       .def("outputs", &ForecastStream::outputs)
       .def_prop_ro("inferred", &ForecastStream::inferred);

@@ -31,6 +31,7 @@ enum class Purpose : std::uint64_t {
   symbols = 15,
   perturbation = 16,
   sketch = 17,
+  sample_paths = 18,
 };
 
 /// A counter-based random stream: Philox 4x64-10 with the key (seed, purpose) and the counter

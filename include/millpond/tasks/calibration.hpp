@@ -1,6 +1,9 @@
 #pragma once
 
-#include "millpond/base/value.hpp"
+#include <algorithm>
+#include <cmath>
+
+#include "millpond/base/fields.hpp"
 
 namespace millpond {
 
@@ -10,25 +13,21 @@ struct Interval {
   Matrix upper;
 };
 
-/// How large a model's errors are, from a backtest. They are measured after raising values to
-/// `power` (0 for logarithms), so that intervals can widen with the level of the series.
+/// What makes a model's sample paths spread as its errors on held-out rows did. It has no units, so
+/// it outlasts a refit. The default changes nothing.
 struct Calibration {
-  static constexpr Index levels = 200;
+  /// A path's errors are multiplied by gain · exp(scatter · a standard normal number).
+  double gain = 1;
+  double scatter = 0;
+  /// The spread at step t, counting from 1, is then multiplied by stretch · min(t, steps)^tilt.
+  double stretch = 1;
+  double tilt = 0;
+  Index steps = 1;
 
-  double power = 1;
-  /// The mean absolute error at each step ahead, for each output column.
-  Matrix scales;
-  /// Entry k is the multiple of the scale that covers k / levels of the errors.
-  Vector multiples;
-  /// If the series never was, an interval stops at zero unless the forecast itself crosses it.
-  bool is_never_negative = false;
-
-  /// Past the steps of the backtest, errors are taken to go on growing as they did over its last
-  /// half.
-  Interval around(ConstView forecast, double level) const;
-
-  Value store() const;
-  static Calibration restore(const Value& stored);
+  double stretch_at(double step_from_0) const {
+    return stretch * std::pow(std::min(step_from_0 + 1, static_cast<double>(steps)), tilt);
+  }
 };
+void list_fields(Calibration& calibration, Fields& fields);
 
 }  // namespace millpond

@@ -4,7 +4,8 @@
 #include <span>
 
 #include "millpond/base/boxed.hpp"
-#include "millpond/base/value.hpp"
+#include "millpond/base/random.hpp"
+#include "millpond/tasks/calibration.hpp"
 
 namespace millpond {
 
@@ -17,7 +18,7 @@ class Average;
 /// carries on by itself, and shares the weights.
 class ForecastStream {
  public:
-  explicit ForecastStream(forecasting::Average average);
+  ForecastStream(forecasting::Average average, std::optional<Calibration> calibration);
 
   /// Takes an observed row with the training columns, in which NaN is a gap, without allocating.
   /// Returns what it had expected of all but the drivers, until the next call: NaN if that blew up.
@@ -30,6 +31,18 @@ class ForecastStream {
   /// Row 0 is the step after the last row taken; the stream stays where it is. `drivers` has those
   /// columns, with a row for each step. Throws Diverged if the forecast blows up.
   Matrix forecast(Index steps, std::optional<ConstView> drivers = {}) const;
+
+  /// Futures that the model thinks likely. Each row is one, with its steps end to end. Their spread
+  /// is calibrated if it has intervals; otherwise it is that of its errors in training.
+  Matrix sample(Index steps, Index paths = 500, std::optional<ConstView> drivers = {},
+                Seed seed = 0) const;
+  /// Should hold `level` of what follows, around a forecast from here. It comes from such paths.
+  /// Without `drivers`, they are taken to stay as they are.
+  Interval interval(ConstView forecast, double level = 0.9,
+                    std::optional<ConstView> drivers = {}) const;
+  bool has_intervals() const { return calibration_.has_value(); }
+  /// For the library's own use.
+  const forecasting::Average& average() const { return *average_; }
 
   /// The number of training columns, and those that are forecast.
   Index channels() const;
@@ -45,6 +58,7 @@ class ForecastStream {
   void require_rows(ConstView rows) const;
 
   Boxed<forecasting::Average> average_;
+  std::optional<Calibration> calibration_;
 };
 
 }  // namespace millpond

@@ -1,7 +1,7 @@
 """A series to forecast: a row for every step, and the times that come next."""
 
 import dataclasses
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
@@ -50,6 +50,13 @@ class Ending:
             times = later if len(later) == steps else times
         future = Table(np.empty((steps, 0)), self.form, times)
         return paired(("the forecast", name), future, table)[1], times
+
+    def time_at(self, offset: int) -> Hashable | None:
+        """The time so many steps after the last row, as it would be written; None without times."""
+        if self.calendar is None or self.form.time is None:
+            return None
+        time: Hashable = self.form.time.written(self.calendar.at(np.array([offset])))[0]
+        return time
 
     def later(self, steps: int) -> Self:
         if self.calendar is None or not steps:

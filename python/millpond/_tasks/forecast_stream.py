@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from .._data.form import Form, Rows
 from .._data.live import Live
 from .._data.series import Ending
 from .._data.table import Table
+from . import origins
 
 
 class ForecastStream(Live):
@@ -64,15 +65,49 @@ class ForecastStream(Live):
 
     def forecast(self, steps: int, *, drivers: Data | None = None) -> Rows:
         """The next `steps` rows, as `Forecaster.forecast`. The stream stays where it is."""
-        steps, outputs, future, times = plain(steps, "steps"), self._core.outputs(), None, None
+        core, ending, future, times = self._ahead(steps, drivers)
+        result = ending.continued(
+            core.forecast(plain(steps, "steps"), future), core.outputs(), times
+        )
+        if core.has_intervals():
+            origins.remember(result, origins.Origin(core, future))
+        return result
+
+    def sample(
+        self, steps: int, paths: int = 500, *, drivers: Data | None = None, seed: int = 0
+    ) -> Array:
+        """Likely futures, as `Forecaster.sample`."""
+        core, _, future, _ = self._ahead(steps, drivers)
+        values: Array = core.sample(
+            plain(steps), plain(paths, "paths"), future, plain(seed, "seed")
+        )
+        return values.reshape(len(values), steps, len(core.outputs()))
+
+    def interval(self, forecast: Data, level: float = 0.9) -> tuple[Rows, Rows]:
+        """The edges around one of its forecasts, as `Forecaster.interval`."""
+        with self._lock:
+            core, future = origins.recall(forecast) or (self._core.copy(), None)
+        table = as_table("forecast", forecast, self._forms["row"].only(core.outputs()))
+        future = future if future is not None and len(future) == len(table.values) else None
+        lower, upper = map(table.with_values, core.interval(table.values, level, future))
+        return lower, upper
+
+    @property
+    def time(self) -> Hashable | None:
+        """Of the last row taken; None if its rows have no times."""
         with self._lock:
             ending = self._now()
-            if drivers is not None:
-                known = [c for c in range(self._core.channels()) if c not in outputs]
-                table = as_table("drivers", drivers, self._forms["row"].only(known))
-                future, times = ending.ahead("drivers", table, steps)
-            rows = self._core.forecast(steps, future)
-        return ending.continued(rows, outputs, times)
+        return ending.time_at(0)
+
+    def _ahead(self, steps: int, drivers: Data | None) -> tuple[Any, Ending, Array | None, Any]:
+        """A copy of where it stands, and the drivers for the next steps with any times they set."""
+        with self._lock:
+            core, ending = self._core.copy(), self._now()
+        if drivers is None:
+            return core, ending, None, None
+        known = [c for c in range(core.channels()) if c not in core.outputs()]
+        table = as_table("drivers", drivers, self._forms["row"].only(known))
+        return core, ending, *ending.ahead("drivers", table, plain(steps, "steps"))
 
     def _now(self) -> Ending:
         self._ending, self._bare_steps = self._ending.later(self._bare_steps), 0

@@ -12,6 +12,7 @@ from .._data.migration import notes_of
 from .._data.series import Ending, as_series, training_series
 from .._reservoirs.esn import ESN
 from .._reservoirs.reservoir import Reservoir, require_reservoir
+from . import origins
 from .forecast_stream import ForecastStream
 from .readout import Readout, Ridge, Solver
 
@@ -29,7 +30,8 @@ class Forecaster(Storable):
             training data, then fits all of it.
         warmup: Steps at the start of each series that stay out of the fit. "auto" takes a tenth
             of the series, up to 200.
-        noise: The deviation of Gaussian noise added to the scaled inputs during training.
+        noise: The deviation of Gaussian noise added to the scaled inputs during training. "auto"
+            is 0 if the ridge is given, and is otherwise chosen with it.
         standardise: Give each column mean 0 and deviation 1 inside the model.
         include_inputs, include_squares: Let the readout also see the inputs, or the squares of
             the reservoir's features.
@@ -40,9 +42,14 @@ class Forecaster(Storable):
         power: Between 0, for logarithms, and 1. Less than 1 steadies a variance that grows with
             the level. This and the next two are undone in forecasts.
         trend: What exponential smoothing takes off: "none", "level" (a wandering mean), "drift"
-            (and the average slope), "damped" or "linear" (and a wandering slope).
+            (and the average slope), "damped" or "linear" (and a wandering slope), "saturating" (and a slope
+            that fades toward a limit), or "last" (the last value, or that of a period before).
         period: The length of a season to take off, which need not be whole; 1 for none.
         confine: Hold predictions near their training range, so that only `trend` can leave it.
+        robust: Take isolated outliers and closures as gaps, follow a new level, and keep a column
+            that has never been negative from being forecast so.
+        scale_each: Standardise each series, and each history, by its own values. "auto" does so
+            if the series to fit differ in size and it helps.
         drivers: Columns, by name or number, whose future is known. They are read at the step
             being forecast, and not forecast.
         inferred: Columns that are forecast but never read, so a history may lack them.
@@ -65,7 +72,7 @@ class Forecaster(Storable):
         ridge: Ridge = "auto",
         *,
         warmup: int | Literal["auto"] = "auto",
-        noise: float = 0.0,
+        noise: float | Literal["auto"] = "auto",
         standardise: bool = True,
         include_inputs: bool = False,
         include_squares: bool = False,
@@ -74,9 +81,11 @@ class Forecaster(Storable):
         seed: int = 0,
         direct_steps: int = 1,
         power: float = 1.0,
-        trend: Literal["none", "level", "drift", "damped", "linear"] = "none",
+        trend: Literal["none", "level", "drift", "damped", "linear", "last", "saturating"] = "none",
         period: float = 1.0,
         confine: bool = False,
+        robust: bool = True,
+        scale_each: bool | Literal["auto"] = "auto",
         drivers: Sequence[Name] = (),
         inferred: Sequence[Name] = (),
         fill_gaps: bool = False,
@@ -134,11 +143,31 @@ class Forecaster(Storable):
         model._roles, model._ending = roles, Ending()
         return model
 
+    def sample(
+        self,
+        steps: int,
+        paths: int = 500,
+        history: Data | None = None,
+        seed: int = 0,
+        *,
+        drivers: Data | None = None,
+    ) -> Array:
+        """Futures that the model thinks likely, as (paths, steps, columns).
+
+        Each is the model stepped with errors drawn from those that it made in training. If it has
+        intervals, their spread is calibrated on held-out rows.
+        """
+        return self.stream(history).sample(steps, paths, drivers=drivers, seed=seed)
+
     def interval(self, forecast: Data, level: float = 0.9) -> tuple[Rows, Rows]:
         """The lower and upper edges that should hold `level` of what follows, like `forecast`.
 
-        A tuned model has intervals, and `Backtest.calibrate` gives them to any other.
+        They come from sample paths, which start from the history and drivers that `forecast` did.
+        A copy of a forecast does not remember those, and gets the band from the end of training,
+        moved to it. A tuned model has intervals, and `Backtest.calibrate` gives them to any other.
         """
+        if self.has_intervals and origins.recall(forecast):
+            return self.stream().interval(forecast, level)
         table = as_table("forecast", forecast, self._ending.form.only(self._outputs()))
         lower, upper = map(table.with_values, self._core.interval(table.values, level))
         return lower, upper
@@ -151,6 +180,11 @@ class Forecaster(Storable):
     def members(self) -> list[Self]:
         """The models that it averages, if `tune` chose several; otherwise just itself."""
         return [self._with_core(core) for core in self._core.members()]
+
+    @property
+    def baseline(self) -> str | None:
+        """The name of the plain method that a member stands for, if it does."""
+        return self._core.baseline() or None
 
     @property
     def reservoir(self) -> Reservoir:
@@ -206,6 +240,8 @@ class Forecaster(Storable):
     def __repr__(self) -> str:
         if len(self.members) > 1:
             return f"<an average of {', '.join(map(repr, self.members))}>"
+        if self.baseline:
+            return f"<the {self.baseline} baseline>"
         defaults = Forecaster().settings
         changed = "".join(f", {k}={v!r}" for k, v in self.settings.items() if v != defaults[k])
         return f"Forecaster({self.reservoir!r}{changed})"

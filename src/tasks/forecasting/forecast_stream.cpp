@@ -1,14 +1,24 @@
 #include "millpond/tasks/forecast_stream.hpp"
 
+#include "base/fields.hpp"
 #include "base/parallel.hpp"
 #include "parts/stepping.hpp"
-#include "tasks/forecasting/average.hpp"
+#include "tasks/forecasting/paths.hpp"
 
 namespace millpond {
 
 using forecasting::Average;
 
-ForecastStream::ForecastStream(Average average) : average_(std::move(average)) {}
+void list_fields(Calibration& calibration, Fields& fields) {
+  fields("gain", calibration.gain, Range::at_least(0));
+  fields("scatter", calibration.scatter, {0, 10});
+  fields("stretch", calibration.stretch, Range::at_least(0));
+  fields("tilt", calibration.tilt, {-10, 10});
+  fields("steps", calibration.steps, Range::count(1, limits::steps));
+}
+
+ForecastStream::ForecastStream(Average average, std::optional<Calibration> calibration)
+    : average_(std::move(average)), calibration_(calibration) {}
 
 Index ForecastStream::channels() const { return average_->first().loop.roles.columns; }
 const std::vector<Index>& ForecastStream::outputs() const {
@@ -70,9 +80,41 @@ Matrix ForecastStream::forecast(Index steps, std::optional<ConstView> drivers) c
   return rows;
 }
 
-Value ForecastStream::store() const { return average_->store(); }
+Matrix ForecastStream::sample(Index steps, Index paths, std::optional<ConstView> drivers,
+                              Seed seed) const {
+  Range::count(1, limits::steps).check("paths", paths);
+  Range::at_least(0).check("seed", seed);
+  return sample_paths(*average_, calibration_.value_or(Calibration()),
+                      {forecast(steps, drivers), drivers.value_or(ConstView()), paths, seed});
+}
+
+Interval ForecastStream::interval(ConstView forecast, double level,
+                                  std::optional<ConstView> drivers) const {
+  require(has_intervals(),
+          "the model has no intervals; they come from tune or from calibrating on a backtest, if "
+          "the series has enough rows to test them on");
+  Range::above(0, 0.995).check("level", level);
+  require_channels("forecast", forecast, std::ssize(outputs()));
+  require_finite("forecast", forecast);
+  if (drivers) {
+    require_shape("drivers", *drivers, forecast.rows,
+                  std::ssize(average_->first().loop.roles.drivers));
+    require_finite("drivers", *drivers);
+  }
+  return interval_of_paths(*average_, *calibration_, forecast, drivers.value_or(ConstView()),
+                           level);
+}
+
+Value ForecastStream::store() const {
+  return average_->store().with(
+      {{"calibration", calibration_ ? write_options(*calibration_) : Value()}});
+}
+
 ForecastStream ForecastStream::restore(const Value& stored) {
-  return ForecastStream(Average::restore(stored));
+  const Value& calibration = stored["calibration"];
+  return {Average::restore(stored), calibration.is_none()
+                                        ? std::nullopt
+                                        : std::optional(read_options<Calibration>(calibration))};
 }
 
 }  // namespace millpond

@@ -7,17 +7,20 @@
 #include "base/vector_ops.hpp"
 #include "parts/diagnostics/lyapunov.hpp"
 #include "tasks/forecasting/average.hpp"
+#include "tasks/forecasting/error_table.hpp"
+#include "tasks/forecasting/training.hpp"
 
 namespace millpond {
 
 using forecasting::Average;
+using forecasting::ErrorTable;
 using forecasting::Member;
 
 void list_fields(ForecasterOptions& options, Fields& fields) {
   constexpr Index most_direct_steps = 2000;
   fields.automatic("ridge", options.ridge, Range::at_least(0));
   fields.automatic("warmup", options.warmup, Range::count(0, limits::steps));
-  fields("noise", options.noise, Range::at_least(0));
+  fields.automatic("noise", options.noise, Range::at_least(0));
   fields("standardise", options.standardise);
   fields("include_inputs", options.include_inputs);
   fields("include_squares", options.include_squares);
@@ -26,11 +29,14 @@ void list_fields(ForecasterOptions& options, Fields& fields) {
   fields("seed", options.seed);
   fields("direct_steps", options.direct_steps, Range::count(1, most_direct_steps));
   fields("power", options.power, {0, 1});
-  fields.choice("trend", options.trend, {"none", "level", "drift", "damped", "linear"});
+  fields.choice("trend", options.trend,
+                {"none", "level", "drift", "damped", "linear", "last", "saturating"});
   fields("period", options.period, {1, 1e6});
   require(options.period == 1 || options.period >= 2,
           "period must be 1, for none, or at least 2, got ", options.period);
   fields("confine", options.confine);
+  fields("robust", options.robust);
+  fields.automatic("scale_each", options.scale_each);
   fields("drivers", options.drivers, Range::at_least(0));
   require(options.direct_steps == 1 || options.drivers.empty(),
           "direct_steps must be 1 with drivers, which are read a step at a time, got ",
@@ -40,7 +46,7 @@ void list_fields(ForecasterOptions& options, Fields& fields) {
 }
 
 Forecaster::Forecaster(const Reservoir& reservoir, const ForecasterOptions& options)
-    : members_{Description<ForecasterOptions>::of(reservoir, options)} {}
+    : members_{{Description<ForecasterOptions>::of(reservoir, options)}} {}
 
 Forecaster Forecaster::average(std::span<const Forecaster> models, Index trimmed) {
   Forecaster averaged;
@@ -71,25 +77,42 @@ Forecaster Forecaster::with(const Value& changes,
                             std::span<const std::string_view> other_names) const {
   Forecaster changed;
   changed.trimmed_ = trimmed_;
-  for (const auto& member : members_) changed.members_.push_back(member.with(changes, other_names));
+  changed.calibration_ = calibration_;
+  const Value of_roles = entries_among(changes, {"drivers", "inferred", "fill_gaps"});
+  for (const Described& member : members_) {
+    changed.members_.push_back(
+        {member.with(member.baseline.empty() ? changes : of_roles, other_names), member.baseline});
+  }
+  // Other settings would make other errors.
+  if (of_roles.map().size() < changes.map().size()) changed.calibration_.reset();
   return changed;
+}
+
+Forecaster Forecaster::as_baseline(std::string_view name) const {
+  Forecaster named = *this;
+  for (Described& member : named.members_) member.baseline = name;
+  return named;
 }
 
 Forecaster& Forecaster::fit(ConstView series) { return fit(std::span(&series, 1)); }
 
 Forecaster& Forecaster::fit(std::span<const ConstView> series) {
   std::vector<std::optional<Member>> results(members_.size());
-  parallel_for(std::ssize(results),
-               [&](Index i) { results[i] = Member::fit(members_[i], series); });
+  parallel_for(std::ssize(results), [&](Index i) {
+    const Described& member = members_[i];
+    forecasting::require_trainable(member.options, series);
+    results[i] = Member::fit(
+        member, series, member.baseline.empty() ? Member::Errors::kept : Member::Errors::dropped);
+  });
   std::vector<Member> fitted;
   for (auto& result : results) fitted.push_back(*std::move(result));
   end_ = std::make_shared<const Average>(std::move(fitted), trimmed_);
-  calibration_.reset();
+  error_table_.reset();
   return *this;
 }
 
 ForecastStream Forecaster::stream(std::optional<ConstView> history) const {
-  if (!history) return ForecastStream(end());
+  if (!history) return ForecastStream(end(), error_table_ ? std::nullopt : calibration_);
   require(history->rows > 0, "history must have at least one row");
   require_channels("history", *history, channels());
   require_finite("history", *history, Gaps::allowed);
@@ -99,20 +122,19 @@ ForecastStream Forecaster::stream(std::optional<ConstView> history) const {
               "history must be finite, but row ", t, ", column ", c, " (counting from 0) is NaN");
     }
   }
-  return ForecastStream(end().after(*history));
+  return ForecastStream(end().after(*history), error_table_ ? std::nullopt : calibration_);
 }
 
-Forecaster Forecaster::with_intervals(Calibration calibration) const {
-  require_channels("the calibration", calibration.scales, end().first().loop.outputs.columns());
+Forecaster Forecaster::with_intervals(std::optional<Calibration> calibration) const {
   Forecaster calibrated = *this;
-  calibrated.calibration_ = std::move(calibration);
+  calibrated.calibration_ = calibration.transform([](const Calibration& c) { return checked(c); });
   return calibrated;
 }
 
-Interval Forecaster::interval(ConstView forecast, double level) const {
-  require(has_intervals(),
-          "the model has no intervals; they come from tune, or from calibrating on a backtest");
-  return calibration_->around(forecast, level);
+Interval Forecaster::interval(ConstView forecast, double level, const ForecastFrom& from) const {
+  Range::above(0, 0.995).check("level", level);
+  if (error_table_) return error_table_->around(forecast, level);
+  return stream(from.history).interval(forecast, level, from.drivers);
 }
 
 Vector Forecaster::lyapunov_spectrum(Index count, Index steps, double dt) const {
@@ -149,24 +171,31 @@ const Average& Forecaster::end() const {
 }
 
 Value Forecaster::store() const {
-  return {{"members", list_of(members_, &Description<ForecasterOptions>::store)},
+  const auto described = [](const Described& member) {
+    return member.store().with({{"baseline", member.baseline}});
+  };
+  return {{"members", list_of(members_, described)},
           {"trimmed", trimmed_},
           {"end", end_ ? end_->store() : Value()},
-          {"calibration", calibration_ ? calibration_->store() : Value()}};
+          {"calibration", calibration_ ? write_options(*calibration_) : Value()},
+          {"error_table", error_table_ ? error_table_->store() : Value()}};
 }
 
 Forecaster Forecaster::restore(const Value& stored) {
   Forecaster model;
   for (const Value& member : stored["members"].list())
-    model.members_.push_back(Description<ForecasterOptions>::restore(member));
+    model.members_.push_back({Described::restore(member), std::string(member["baseline"].text())});
   require(!model.members_.empty(), "it has no members");
   model = average({&model, 1}, stored["trimmed"].integer());
+  if (!stored["calibration"].is_none())
+    model.calibration_ = read_options<Calibration>(stored["calibration"]);
   if (stored["end"].is_none()) return model;
   model.end_ = std::make_shared<const Average>(Average::restore(stored["end"]));
   require(model.end_->members().size() == model.members_.size(), "its members are not all fitted");
-  return stored["calibration"].is_none()
-             ? model
-             : model.with_intervals(Calibration::restore(stored["calibration"]));
+  if (!stored["error_table"].is_none())
+    model.error_table_ =
+        std::make_shared<const ErrorTable>(ErrorTable::restore(stored["error_table"]));
+  return model;
 }
 
 }  // namespace millpond

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tasks/forecasting/state.hpp"
+#include "tasks/forecasting/error_pool.hpp"
 
 namespace millpond::forecasting {
 
@@ -11,6 +11,8 @@ struct Model {
   Readout readout;
   /// The shortest that any training series had.
   Index warmup = 0;
+  /// Empty unless it was asked for.
+  ErrorPool errors = ErrorPool();
 };
 
 /// A model, and its place in one series.
@@ -18,9 +20,10 @@ struct Member {
   std::shared_ptr<const Model> model;
   State state;
 
-  /// At the end of the last series.
+  enum class Errors { dropped, kept };
+  /// At the end of the last series, which may have gaps whatever the options say.
   static Member fit(const Description<ForecasterOptions>& description,
-                    std::span<const ConstView> series);
+                    std::span<const ConstView> series, Errors errors = Errors::dropped);
   /// The same model at the end of another series. Throws if that is too short to tell its state.
   Member after(ConstView history) const;
 

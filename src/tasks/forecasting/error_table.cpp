@@ -1,11 +1,11 @@
-#include "millpond/tasks/calibration.hpp"
+#include "tasks/forecasting/error_table.hpp"
 
 #include <algorithm>
 
 #include "base/checks.hpp"
 #include "tasks/forecasting/stages/power.hpp"
 
-namespace millpond {
+namespace millpond::forecasting {
 namespace {
 
 double scale_at(const Matrix& scales, Index step, Index column) {
@@ -22,10 +22,7 @@ double scale_at(const Matrix& scales, Index step, Index column) {
 
 }  // namespace
 
-Interval Calibration::around(ConstView forecast, double level) const {
-  using forecasting::apply_power;
-  using forecasting::undo_power;
-  Range::above(0, 0.995).check("level", level);
+Interval ErrorTable::around(ConstView forecast, double level) const {
   require_channels("forecast", forecast, scales.cols());
   const auto below = static_cast<size_t>(level * levels);
   const double multiple =
@@ -45,16 +42,16 @@ Interval Calibration::around(ConstView forecast, double level) const {
   return interval;
 }
 
-Value Calibration::store() const {
+Value ErrorTable::store() const {
   return {{"power", power},
           {"scales", scales},
           {"multiples", multiples},
           {"never_negative", is_never_negative}};
 }
 
-Calibration Calibration::restore(const Value& stored) {
-  Calibration calibration{stored["power"].number(), stored["scales"].matrix(),
-                          stored["multiples"].numbers(), stored["never_negative"].flag()};
+ErrorTable ErrorTable::restore(const Value& stored) {
+  ErrorTable calibration{stored["power"].number(), stored["scales"].matrix(),
+                         stored["multiples"].numbers(), stored["never_negative"].flag()};
   Range{0, 1}.check("power", calibration.power);
   require(calibration.scales.size() > 0 && all_finite(calibration.scales) &&
               all_finite(calibration.multiples) && std::ssize(calibration.multiples) == levels + 1,
@@ -62,4 +59,4 @@ Calibration Calibration::restore(const Value& stored) {
   return calibration;
 }
 
-}  // namespace millpond
+}  // namespace millpond::forecasting
