@@ -10,9 +10,14 @@ void bind_backtest(nb::module_& module) {
                return {{"name", m.name},
                        {"errors", m.errors},
                        {"scaled_error", m.scaled_error},
-                       {"by_step", m.by_step}};
+                       {"by_step", m.by_step},
+                       {"is_ahead", m.standing == Backtest::Method::Standing::ahead}};
              };
-             return {{"methods", list_of(result.methods, method)},
+             const auto outlier = [](const Backtest::Outlier& o) -> Value {
+               return Value::List{o.row, o.column, o.value};
+             };
+             return {{"outliers", list_of(result.outliers, outlier)},
+                     {"methods", list_of(result.methods, method)},
                      {"best", result.best().name},
                      {"period", result.period},
                      {"origins", list_of(result.origins)},
@@ -20,6 +25,7 @@ void bind_backtest(nb::module_& module) {
                      {"outlasted", result.outlasted},
                      {"forecasts", list_of(result.forecasts)}};
            })
+      .def("coverage", &Backtest::coverage)
       .def("calibrate", [](const Backtest& result, const Forecaster& model) {
         return model.with_intervals(calibrate(result));
       });

@@ -19,12 +19,14 @@ struct BacktestOptions {
   Index refits = 3;
   /// For the seasonal baseline. Empty finds it from the values.
   std::optional<double> period = {};
+  /// Without them there is no verdict, but enough to calibrate on.
+  bool baselines = true;
 };
 
-/// Rolling-origin forecasts of a model and of three plain baselines.
+/// Rolling-origin forecasts of a model and of the plain `baselines`.
 struct Backtest {
   struct Method {
-    /// "model", "naive", "seasonal naive" or "autoregression".
+    /// "model", or the baseline's.
     std::string name;
     /// The mean absolute error of each output column.
     Vector errors;
@@ -32,9 +34,12 @@ struct Backtest {
     double scaled_error;
     /// The same at each step ahead.
     Vector by_step;
+    /// How a baseline compares with the model. Unless the difference is beyond noise, it is even.
+    enum class Standing { behind, even, ahead } standing = Standing::even;
   };
-  /// In that order.
+  /// The model comes first.
   std::vector<Method> methods;
+  /// The model if every baseline is behind it; otherwise the best of those that are not.
   const Method& best() const;
 
   double period = 1;
@@ -50,7 +55,22 @@ struct Backtest {
   double outlasted = 0;
   /// The deviation of each output column.
   Vector deviations;
-  bool is_never_negative = false;
+
+  /// A few sample paths from each origin, which may stop early, and the calibration that they had.
+  std::vector<Matrix> paths;
+  Calibration calibration;
+  /// Whether the model can follow a level or a trend away from the data.
+  bool follows = false;
+  /// At each step ahead, the share of what followed that lay within that level of those paths.
+  Vector coverage(double level) const;
+
+  /// The values anywhere in the series that a robust model takes as gaps. They are not scored.
+  struct Outlier {
+    Index row;
+    Index column;
+    double value;
+  };
+  std::vector<Outlier> outliers;
 };
 
 /// Fits copies of `model`, which need not be fitted itself. Of several series, the last is
@@ -58,9 +78,10 @@ struct Backtest {
 Backtest backtest(const Forecaster& model, std::span<const ConstView> series,
                   const BacktestOptions& options);
 
-/// Interval widths from the errors of a backtest. If the same rows also chose the model, its errors
-/// there are too small, and `chose_the_model` widens the intervals to allow for that.
-Calibration calibrate(const Backtest& backtest, bool chose_the_model = false);
+/// What would have made the paths of a backtest spread as its errors did. It is empty if they are
+/// too few to tell. If the same rows also chose the model, its errors there are too small, and
+/// `chose_the_model` allows for that.
+std::optional<Calibration> calibrate(const Backtest& backtest, bool chose_the_model = false);
 
 void list_fields(BacktestOptions& options, Fields& fields);
 

@@ -1,23 +1,29 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from .. import _core
 from .._base.arrays import Array
 from .._base.options import suggesting
 from .._base.settings import plain
 from .._base.text import table_text
 from .._data.door import Data, Time
+from .._data.series import Ending
 from .._tasks.forecaster import Forecaster
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_MOST_NAMED = 8
+
 
 class Backtest:
-    """Rolling-origin forecasts of a model and of three plain baselines. Print it for a report.
+    """Rolling-origin forecasts of a model and of four plain baselines. Print it for a report.
 
     Attributes:
-        best: "model", or the baseline that beat it: "naive", "seasonal naive" or "autoregression".
+        best: "model" if it beats every baseline by more than noise. Otherwise the best of those that
+            it does not: "naive", "seasonal naive", "autoregression" or "analogue".
         origins: The row at which each forecast starts.
         forecasts: The model's, cut short at the end of the series.
         valid_steps: The mean number of steps before its normalised error passed 0.4.
@@ -25,11 +31,16 @@ class Backtest:
         period: Of the seasonal baseline.
     """
 
-    def __init__(self, core: Any, columns: list[Any] | None) -> None:
+    def __init__(self, core: Any, ending: Ending, outputs: list[int], rows: int) -> None:
         summary = core.summary()
         self._core = core
         self._methods = {method["name"]: method for method in summary["methods"]}
-        self._columns = columns or list(range(len(self._methods["model"]["errors"])))
+        names = ending.form.columns or range(max(outputs) + 1)
+        self._columns = ending.form.only(outputs).columns or list(range(len(outputs)))
+        self._outliers = [
+            {"row": row, "time": ending.time_at(row + 1 - rows), "column": names[c], "value": value}
+            for row, c, value in summary["outliers"]
+        ]
         self.best: str = summary["best"]
         self.origins: list[int] = summary["origins"]
         self.forecasts: list[Array] = summary["forecasts"]
@@ -58,8 +69,27 @@ class Backtest:
         )
         return table.set_axis(pd.RangeIndex(1, len(table) + 1, name="step"))
 
+    def coverage(self, level: float = 0.9) -> "pd.Series":
+        """At each step ahead, the share of what followed that the model's intervals held.
+
+        If the model had no intervals, it is that of its uncalibrated sample paths.
+        """
+        import pandas as pd
+
+        return pd.Series(np.ravel(self._core.coverage(level)), self.by_step.index, name="coverage")
+
+    @property
+    def outliers(self) -> "pd.DataFrame":
+        """A DataFrame of the values that were taken as gaps, and not scored."""
+        import pandas as pd
+
+        return pd.DataFrame(self._outliers, columns=["row", "time", "column", "value"])
+
     def calibrate(self, model: Forecaster) -> Forecaster:
-        """A copy of the fitted model, with prediction intervals from these errors."""
+        """A copy of the fitted model, with prediction intervals from these errors.
+
+        It has none if the series has too few rows.
+        """
         return model._with_core(self._core.calibrate(model._core))
 
     def __str__(self) -> str:
@@ -69,18 +99,34 @@ class Backtest:
             [f"  {name}", float(m["errors"][0, 0]) if is_single else m["scaled_error"]]
             for name, m in self._methods.items()
         ]
-        verdict = (
-            "The model beats all three baselines."
-            if self.best == "model"
-            else f"The {self.best} baseline beats the model here."
-        )
+        if self.best == "model":
+            verdict = "The model beats all four baselines."
+        elif self._methods[self.best]["is_ahead"]:
+            verdict = f"The {self.best} baseline beats the model here."
+        else:
+            verdict = f"The model is no better than the {self.best} baseline: the difference is within noise."
         held = "at least " * (self.outlasted > 0.25)
         return (
             f"Mean absolute error{'' if is_single else ', in deviations,'} over {horizon} steps, "
             f"from {len(self.origins)} origins:\n{table_text(rows)}\n{verdict}\n"
             f"The model's forecasts held for {held}{self.valid_steps:.0f} steps on average "
-            "(error under 0.4 deviations)."
+            f"(error under 0.4 deviations).{self._outliers_text()}"
         )
+
+    def _outliers_text(self) -> str:
+        named = [
+            f"{one['value']:g}"
+            + (f" in {one['column']}" if len(self._columns) > 1 else "")
+            + (
+                f" at row {one['row']}"
+                if one["time"] is None
+                else f" at {one['time']}".removesuffix(" 00:00:00")
+            )
+            for one in self._outliers[-_MOST_NAMED:]
+        ]
+        earlier = len(self._outliers) - len(named)
+        listed = ", ".join(named) + (f", and {earlier} earlier" if earlier else "")
+        return f"\nTaken as outliers or closures, and left out: {listed}." if named else ""
 
 
 @suggesting
@@ -115,4 +161,4 @@ def backtest(
     }
     result = _core.backtest(model._core.with_settings(roles), arrays, plain(options))
     outputs = [c for c in range(arrays[0].shape[1]) if c not in roles["drivers"]]
-    return Backtest(result, ending.form.only(outputs).columns)
+    return Backtest(result, ending, outputs, len(arrays[-1]))

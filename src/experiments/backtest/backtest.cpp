@@ -1,80 +1,92 @@
 #include "millpond/experiments/backtest.hpp"
 
 #include <algorithm>
-#include <array>
+#include <ranges>
 
 #include "base/fields.hpp"
 #include "base/parallel.hpp"
-#include "experiments/backtest/baselines.hpp"
+#include "experiments/backtest/errors.hpp"
 #include "millpond/parts/measures.hpp"
 #include "millpond/parts/seasons.hpp"
+#include "millpond/tasks/baselines.hpp"
+#include "tasks/forecasting/paths.hpp"
+#include "tasks/forecasting/stages/outliers.hpp"
 #include "tasks/forecasting/training.hpp"
 
 namespace millpond {
 namespace {
 
-constexpr std::array<std::string_view, 4> method_names{"model", "naive", "seasonal naive",
-                                                       "autoregression"};
+/// The series of a backtest, and where it is forecast from.
+struct Course {
+  std::vector<ConstView> series;
+  const Backtest& backtest;
+  Matrix drivers;  // with their gaps held
+  Index refits;
 
-/// `future` is the rows to forecast, for their drivers.
-Matrix forecast_from(const ForecastStream& stream, ConstView future,
-                     const std::vector<Index>& known) {
-  const Index steps = future.rows;
-  Matrix drivers = some_columns(future, known);
-  for (Index d = 0; d < drivers.cols(); ++d)
-    copy(as_column(with_gaps_held(column_of(drivers, d))), drivers.view().slice_cols(d, 1));
-  try {
-    return stream.forecast(steps, known.empty() ? std::nullopt : std::optional<ConstView>(drivers));
-  } catch (const Diverged& error) {
-    Matrix rows(steps, error.partial().cols(), infinity);
-    copy(error.partial(), rows.slice_rows(0, error.step()));
-    return rows;
+  std::vector<ConstView> before(Index origin) const {
+    std::vector<ConstView> known = series;
+    known.back().rows = backtest.origins[origin];
+    return known;
   }
-}
+  ConstView drivers_after(Index origin) const {
+    return drivers.slice_rows(backtest.origins[origin], backtest.truths[origin].rows());
+  }
 
-/// Running means of one method's absolute errors.
-class ErrorTally {
- public:
-  ErrorTally(const Vector& deviations, Index horizon)
-      : deviations_(deviations), by_column_(deviations.size()), by_step_(horizon) {}
-
-  void add(std::span<const double> forecast, const Matrix& truth, Index column) {
-    for (Index t = 0; t < truth.rows(); ++t) {
-      if (std::isnan(truth(t, column))) continue;
-      const double error =
-          std::isfinite(forecast[t]) ? std::abs(forecast[t] - truth(t, column)) : infinity;
-      by_column_[column].add(error);
-      by_step_[t].add(error / deviations_[column]);
+  /// Walks the model forward, and shows `visit` its stream at each origin, from several threads.
+  void walk(const Forecaster& model,
+            const std::function<void(Index, const ForecastStream&)>& visit) const {
+    const std::vector<Index>& origins = backtest.origins;
+    for (Index refit = 0; refit < refits; ++refit) {
+      const Index first = refit * std::ssize(origins) / refits;
+      const Index end = (refit + 1) * std::ssize(origins) / refits;
+      std::vector streams{Forecaster(model).fit(before(first)).stream()};
+      for (Index i = first + 1; i < end; ++i) {
+        streams.emplace_back(streams.back())
+            .observe(series.back().slice_rows(origins[i - 1], origins[i] - origins[i - 1]));
+      }
+      parallel_for(end - first, [&](Index i) { visit(first + i, streams[i]); });
     }
   }
 
-  Backtest::Method finish(std::string_view name) const {
-    Backtest::Method method{std::string(name), {}, 0, {}};
-    Mean scaled;
-    for (size_t c = 0; c < by_column_.size(); ++c) {
-      method.errors.push_back(by_column_[c].value());
-      if (by_column_[c].count > 0) scaled.add(by_column_[c].value() / deviations_[c]);
+  /// Infinite from where it blows up.
+  Matrix forecast(Index origin, const ForecastStream& stream) const {
+    const ConstView known = drivers_after(origin);
+    try {
+      return stream.forecast(known.rows, known.cols > 0 ? std::optional(known) : std::nullopt);
+    } catch (const Diverged& error) {
+      Matrix rows(known.rows, error.partial().cols(), infinity);
+      copy(error.partial(), rows.slice_rows(0, error.step()));
+      return rows;
     }
-    for (const Mean& step : by_step_) method.by_step.push_back(step.value());
-    method.scaled_error = scaled.value();
-    return method;
   }
 
- private:
-  struct Mean {  // unlike Moments, it carries an infinity through
-    double sum = 0;
-    double count = 0;
-    void add(double value) {
-      sum += value;
-      ++count;
-    }
-    double value() const { return sum / count; }
-  };
-
-  const Vector& deviations_;
-  std::vector<Mean> by_column_;
-  std::vector<Mean> by_step_;
+  Matrix paths(Index origin, const ForecastStream& stream, ConstView forecast) const {
+    constexpr Index most_values = 4000;
+    constexpr double seconds = 0.02;
+    const forecasting::Average& average = stream.average();
+    if (!forecasting::can_sample(average)) return {};
+    Index steps = 0;
+    while (steps < std::min(forecast.rows, 1 + most_values / forecast.cols) &&
+           all_finite(forecast.row(steps)))
+      ++steps;
+    const Index count = forecasting::affordable_paths(average, steps * std::ssize(backtest.origins),
+                                                      seconds, 12, 40);
+    return forecasting::sample_paths(
+        average, backtest.calibration,
+        {forecast.slice_rows(0, steps), drivers_after(origin), count, origin});
+  }
 };
+
+std::vector<Backtest::Outlier> differences(ConstView given, ConstView cleaned) {
+  std::vector<Backtest::Outlier> outliers;
+  for (Index t = 0; t < given.rows; ++t) {
+    for (Index c = 0; c < given.cols; ++c) {
+      if (std::isnan(cleaned(t, c)) && !std::isnan(given(t, c)))
+        outliers.push_back({t, c, given(t, c)});
+    }
+  }
+  return outliers;
+}
 
 void measure_valid_steps(Backtest& result) {
   for (size_t i = 0; i < result.origins.size(); ++i) {
@@ -94,77 +106,76 @@ void list_fields(BacktestOptions& options, Fields& fields) {
   fields("origins", options.origins, Range::count(1, limits::steps));
   fields("refits", options.refits, Range::count(1, limits::steps));
   fields.optional("period", options.period, Range{1, 1e6});
+  fields("baselines", options.baselines);
 }
 
 const Backtest::Method& Backtest::best() const {
-  // A baseline must win by more than rounding.
-  return *std::ranges::min_element(methods, {}, [&](const Method& m) {
-    return m.scaled_error + (&m == methods.data() ? 0 : 1e-9);
-  });
+  auto rivals = methods | std::views::drop(1) | std::views::filter([](const Method& method) {
+                  return method.standing != Method::Standing::behind;
+                });
+  return rivals.empty() ? methods.front()
+                        : *std::ranges::min_element(rivals, {}, &Method::scaled_error);
 }
 
 Backtest backtest(const Forecaster& model, std::span<const ConstView> series,
                   const BacktestOptions& options) {
   checked(options);
   forecasting::require_trainable(model.options(), series);
-  const ConstView last = series.back();
-  const Index rows =
-      options.rows.value_or(std::min(std::max(last.rows / 3, 2 * options.horizon), last.rows / 2));
-  require(options.horizon <= rows && rows <= last.rows - 2, "a backtest of horizon ",
-          options.horizon, " on the last ", rows, " rows does not fit in a series of ", last.rows);
-  const forecasting::Roles roles(model.options(), last.cols);
-  const Matrix outputs = some_columns(last, roles.outputs);
+  const forecasting::Roles roles(model.options(), series.back().cols);
+  const Matrix cleaned = forecasting::without_outliers(series, model.options()).back();
+  const auto observed = forecasting::observed_rows(cleaned, roles);
+  const Index end = observed.end;
+  const Index rows = options.rows.value_or(
+      std::min(std::max(observed.count() / 3, 2 * options.horizon), observed.count() / 2));
+  require(options.horizon <= rows && rows <= observed.count() - 2, "a backtest of horizon ",
+          options.horizon, " on the last ", rows, " rows does not fit in a series of ",
+          observed.count());
+  const Matrix outputs = some_columns(cleaned.slice_rows(0, end), roles.outputs);
 
   Backtest result;
+  result.outliers = differences(series.back(), cleaned);
   result.period = options.period ? *options.period : find_period(outputs);
   result.deviations = Scaling::of(column_moments(outputs)).spread;
-
-  result.is_never_negative =
-      std::ranges::none_of(Matrix(outputs), [](double value) { return value < 0; });
+  result.calibration = model.calibration().value_or(Calibration());
+  result.follows = std::ranges::any_of(model.members(), [](const Forecaster& member) {
+    return member.baseline().empty() &&
+           (member.options().trend != Trend::none || member.options().period > 1);
+  });
   const Index origin_rows = rows - options.horizon / 2;
   const Index count = std::min(options.origins, origin_rows);
   for (Index i = 0; i < count; ++i) {
-    const Index origin = result.origins.emplace_back(last.rows - rows + i * origin_rows / count);
-    result.truths.emplace_back(
-        outputs.slice_rows(origin, std::min(options.horizon, last.rows - origin)));
+    const Index origin = result.origins.emplace_back(end - rows + i * origin_rows / count);
+    result.truths.emplace_back(outputs.slice_rows(origin, std::min(options.horizon, end - origin)));
   }
-  result.forecasts.resize(count);
 
-  std::vector<ErrorTally> tallies(method_names.size(),
-                                  ErrorTally(result.deviations, options.horizon));
-  const Index period = std::lround(result.period);
-  const Index refits = std::min(options.refits, count);
-  for (Index refit = 0; refit < refits; ++refit) {
-    const Index first = refit * count / refits;
-    const Index end = (refit + 1) * count / refits;
-    std::vector<ConstView> known(series.begin(), series.end());
-    known.back().rows = result.origins[first];
-    std::vector streams{Forecaster(model).fit(known).stream()};
-    for (Index i = first + 1; i < end; ++i) {
-      const Index from = result.origins[i - 1];
-      streams.emplace_back(streams.back()).observe(last.slice_rows(from, result.origins[i] - from));
-    }
-    parallel_for(end - first, [&](Index i) {
-      const ConstView future =
-          last.slice_rows(result.origins[first + i], result.truths[first + i].rows());
-      result.forecasts[first + i] = forecast_from(streams[i], future, roles.drivers);
-    });
-    for (Index c = 0; c < outputs.cols(); ++c) {
-      const Vector values = with_gaps_held(column_of(outputs, c));
-      const Autoregression linear{std::span(values).first(result.origins[first]), period};
-      for (Index i = first; i < end; ++i) {
-        const auto history = std::span(values).first(result.origins[i]);
-        const Matrix& truth = result.truths[i];
-        tallies[0].add(column_of(result.forecasts[i], c), truth, c);
-        tallies[1].add(seasonal_naive(history, 1, truth.rows()), truth, c);
-        tallies[2].add(seasonal_naive(history, period, truth.rows()), truth, c);
-        tallies[3].add(linear.forecast(history, truth.rows()), truth, c);
-      }
-    }
-  }
-  for (size_t m = 0; m < tallies.size(); ++m)
-    result.methods.push_back(tallies[m].finish(method_names[m]));
+  Course course{{series.begin(), series.end()},
+                result,
+                some_columns(series.back(), roles.drivers),
+                std::min(options.refits, count)};
+  hold_gaps(course.drivers);
+  result.forecasts.resize(count);
+  result.paths.resize(count);
+  course.walk(model, [&](Index origin, const ForecastStream& stream) {
+    result.forecasts[origin] = course.forecast(origin, stream);
+    result.paths[origin] = course.paths(origin, stream, result.forecasts[origin]);
+  });
   measure_valid_steps(result);
+  const MethodErrors of_model("model", result.forecasts, result);
+  result.methods = {of_model.summary};
+  if (!options.baselines) return result;
+
+  const auto plain =
+      baselines(cleaned.slice_rows(0, result.origins.front()), model.options(), result.period);
+  result.methods.resize(1 + plain.size());
+  parallel_for(std::ssize(plain), [&](Index b) {
+    std::vector<Matrix> forecasts(count);
+    course.walk(plain[b], [&](Index origin, const ForecastStream& stream) {
+      forecasts[origin] = course.forecast(origin, stream);
+    });
+    const MethodErrors errors(plain[b].baseline(), forecasts, result);
+    result.methods[1 + b] = errors.summary;
+    result.methods[1 + b].standing = standing(errors, of_model);
+  });
   return result;
 }
 
