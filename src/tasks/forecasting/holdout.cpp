@@ -20,8 +20,9 @@ double van_der_corput(Index n) { return n == 0 ? 0 : (real(n % 2) + van_der_corp
 }  // namespace
 
 void Outcome::add(const Outcome& other, double weight) {
-  for (const auto field : {&Outcome::merit, &Outcome::valid_steps, &Outcome::outlasted,
-                           &Outcome::error, &Outcome::first_error, &Outcome::steps}) {
+  for (const auto field :
+       {&Outcome::merit, &Outcome::valid_steps, &Outcome::outlasted, &Outcome::error,
+        &Outcome::first_error, &Outcome::squared_error, &Outcome::steps}) {
     this->*field += weight * other.*field;
   }
 }
@@ -32,6 +33,10 @@ Holdout::Holdout(const Reservoir& reservoir, const ForecasterOptions& options,
   std::vector<ConstView> head(series.begin(), series.end());
   head.back().rows -= fold.rows;
   loop_ = prepare_loop(reservoir, options, head);
+  series_ = series.back();
+  scaling_ = options.scale_each == true
+                 ? Scaling::of(column_moments(series_)).only(loop_.roles.outputs)
+                 : loop_.outputs;
   Training training(loop_, options, head);
   path_.emplace(QrFactor::of(training.examples()));
 
@@ -64,34 +69,40 @@ Outcome Holdout::outcome(const Readout& readout, Index origin, std::optional<Ind
   const double& worst = valid.worst;
   for (Index t = first; t < end && (horizon || worst < hopeless_error); ++t) {
     if ((t - first) % 256 == 0) checkpoint();
-    const RowError errors(state.predict(readout, drivers_.row(t)), truth_.row(t),
-                          loop_.outputs.spread);
+    const RowError errors(state.predict(readout, drivers_.row(t)), truth_.row(t), scaling_.spread);
     valid.add(errors);
     outcome.merit += 1 / (1 + (worst / valid_error) * (worst / valid_error));
     outcome.error += std::min(errors.mean_absolute, greatest_error);
+    outcome.squared_error += std::pow(std::min(errors.root_mean_square, greatest_error), 2);
     if (t == first) outcome.first_error = outcome.error;
     ++outcome.steps;
   }
   outcome.error /= outcome.steps;
+  outcome.squared_error /= outcome.steps;
   outcome.valid_steps = real(valid.count);
   outcome.outlasted = valid.holds() ? 1 : 0;
-  if (horizon) {
-    outcome.merit = -outcome.error;
-  } else if (valid.holds()) {
+  if (!horizon && valid.holds()) {
     // Had the error grown exponentially from rounding level, this is when it would fail.
     outcome.merit *= std::log(valid_error / rounding_error) / std::log(worst / rounding_error);
   }
   return outcome;
 }
 
-bool Holdout::is_stable(const Readout& readout, Index steps) const {
-  const Runaway runaway = Runaway::after(truth_, loop_.outputs, truth_.rows());
-  for (const Origin& origin : std::span(origins_).first(std::min<size_t>(origins_.size(), 4))) {
-    State state = origin.state;
-    for (Index t = 0; t < steps; ++t) {
+bool Holdout::is_stable(const Readout& readout, const Plan& plan) {
+  if (plan.stable_steps == 0) return true;
+  if (starts_.empty()) {
+    starts_.assign(origins_.begin(), origins_.begin() + std::min<Index>(origins(), 4));
+    for (const Matrix& history :
+         plan.strain > 0 ? plan.trying_histories(series_) : std::vector<Matrix>())
+      starts_.emplace_back(origins_.front()).state.observe(history.view(), nullptr);
+  }
+  const Runaway runaway = plan.runaway(some_columns(series_, loop_.roles.outputs), scaling_);
+  for (const Origin& start : starts_) {
+    State state = start.state;
+    for (Index t = 0; t < plan.stable_steps; ++t) {
       if (t % 256 == 0) checkpoint();
-      state.predict(readout, drivers_.row((origin.row + t) % drivers_.rows()));
-      if (runaway.is_at(state.excursion(), t)) return false;
+      const auto row = state.predict(readout, drivers_.row((start.row + t) % drivers_.rows()));
+      if (runaway.is_at(excursion(row, scaling_), t)) return false;
     }
   }
   return true;

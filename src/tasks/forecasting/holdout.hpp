@@ -1,15 +1,16 @@
 #pragma once
 
 #include "parts/readout/ridge_path.hpp"
+#include "tasks/forecasting/plan.hpp"
 #include "tasks/forecasting/state.hpp"
 
 namespace millpond::forecasting {
 
 /// How one closed-loop forecast, or the mean of several, compared with held-out rows.
 struct Outcome {
-  /// What ranks it; higher is better. Over a horizon, this is minus `error`. With none, it is a
-  /// smooth count of the valid steps, which gives part credit for errors near the threshold and
-  /// extrapolates the growth of an error that never reached it.
+  /// What ranks it; higher is better. Over a horizon, it is minus the `Plan::loss`. With none, it
+  /// is a smooth count of the valid steps, which gives part credit for errors near the threshold
+  /// and extrapolates the growth of an error that never reached it.
   double merit = 0;
   /// Steps before the normalised error passed 0.4, or the forecast ended.
   double valid_steps = 0;
@@ -18,22 +19,15 @@ struct Outcome {
   /// Mean absolute errors, in training deviations: over the horizon, and at the first step.
   double error = 0;
   double first_error = 0;
+  double squared_error = 0;
   /// What it cost.
   double steps = 0;
 
   void add(const Outcome& other, double weight = 1);
 };
 
-/// Which rows of the last series a Holdout keeps from the fit.
-struct Fold {
-  Index rows;
-  /// Origins are spread over the first so many of those.
-  Index origin_rows;
-  Index origins;
-};
-
 /// A loop fitted, at every ridge, to all but the last rows of a series, and ready to forecast those
-/// rows from several origins.
+/// rows from several origins. The series must outlive it.
 class Holdout {
  public:
   Holdout(const Reservoir& reservoir, const ForecasterOptions& options,
@@ -46,8 +40,8 @@ class Holdout {
   /// Origins are numbered so that any first few are spread out. With no horizon, the forecast goes
   /// on until it fails.
   Outcome outcome(const Readout& readout, Index origin, std::optional<Index> horizon) const;
-  /// Whether free runs of `steps` from a few origins do not run away.
-  bool is_stable(const Readout& readout, Index steps) const;
+  /// Whether free runs from a few origins, and from the plan's trying histories, do not run away.
+  bool is_stable(const Readout& readout, const Plan& plan);
 
  private:
   struct Origin {
@@ -56,10 +50,13 @@ class Holdout {
   };
 
   Loop loop_;
+  ConstView series_;
+  Scaling scaling_;  // of the outputs
   Matrix truth_;
   Matrix drivers_;
   std::optional<RidgePath> path_;
   std::vector<Origin> origins_;
+  std::vector<Origin> starts_;  // of the free runs, once they are needed
 };
 
 }  // namespace millpond::forecasting

@@ -1,27 +1,15 @@
 #include "tasks/forecasting/validation.hpp"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 
 #include "base/checks.hpp"
+#include "base/parallel.hpp"
 #include "tasks/forecasting/training.hpp"
 
 namespace millpond::forecasting {
 namespace {
-
-/// At most `wanted`, and little enough to leave something to fit.
-Index rows_to_hold_out(const ForecasterOptions& options, std::span<const ConstView> series,
-                       Index wanted) {
-  const Index last = series.back().rows;
-  const Index warmup = warmup_for(options, last);
-  const Index spare = last - 1 - options.direct_steps - warmup;
-  Index rows = std::min(wanted, series.size() == 1 ? spare / 2 : spare * 3 / 4);
-  if (options.period > 1)
-    rows = std::min(rows, last - static_cast<Index>(std::ceil(2 * options.period)));
-  require(rows > 0, "a series of ", last, " rows, with a warm-up of ", warmup,
-          ", is too short to hold any out for validation");
-  return rows;
-}
 
 /// Powers of ten that give different readouts, largest first. A wide range takes every other one.
 Vector ridges_to_try(const RidgePath& path, const Plan& plan) {
@@ -50,16 +38,12 @@ class Race {
     Outcome total = {};
     Index origins_run = 0;
 
-    Outcome mean() const {
-      Outcome result;
-      result.add(total, 1 / real(origins_run));
-      return result;
-    }
+    Outcome mean = {};
   };
 
   Race(const Reservoir& reservoir, const ForecasterOptions& options,
        std::span<const ConstView> series, const Plan& plan)
-      : horizon_(plan.horizon) {
+      : plan_(plan) {
     for (const Fold& fold : plan.folds) holdouts.emplace_back(reservoir, options, series, fold);
     for (Index origin = 0; origin < plan.folds.front().origins; ++origin) {
       for (Index fold = 0; fold < std::ssize(holdouts); ++fold) {
@@ -71,7 +55,7 @@ class Race {
       Entrant& entrant = entrants.emplace_back(Entrant{ridge, {}});
       if (plan.horizon) {
         const double freedom = holdouts.front().path().degrees_of_freedom(ridge);
-        entrant.handicap = 1 + freedom / real(plan.folds.back().rows);
+        entrant.handicap = 1 + freedom / real(plan.rows_of_evidence);
       }
       for (const Holdout& holdout : holdouts)
         entrant.readouts.push_back(holdout.path().readout(ridge));
@@ -83,9 +67,12 @@ class Race {
   /// Returns the steps that it took.
   double run_next(Entrant& entrant) const {
     const auto [fold, origin] = course_[entrant.origins_run++];
-    Outcome outcome = holdouts[fold].outcome(entrant.readouts[fold], origin, horizon_);
-    outcome.merit *= entrant.handicap;
+    const Outcome outcome = holdouts[fold].outcome(entrant.readouts[fold], origin, plan_.horizon);
     entrant.total.add(outcome);
+    Outcome& mean = entrant.mean = {};
+    mean.add(entrant.total, 1 / real(entrant.origins_run));
+    if (plan_.horizon)
+      mean.merit = -entrant.handicap * plan_.loss(mean.error, mean.first_error, mean.squared_error);
     return outcome.steps;
   }
 
@@ -93,62 +80,11 @@ class Race {
   std::vector<Entrant> entrants;
 
  private:
-  std::optional<Index> horizon_;
+  const Plan& plan_;
   std::vector<std::pair<Index, Index>> course_;
 };
 
 }  // namespace
-
-Index total_rows(std::span<const ConstView> series) {
-  Index total = 0;
-  for (const ConstView& rows : series) total += rows.rows;
-  return total;
-}
-
-Plan plan_for_valid_time(const ForecasterOptions& options, std::span<const ConstView> series) {
-  const Index rows =
-      rows_to_hold_out(options, series, std::min<Index>(total_rows(series) / 5, 4000));
-  // The last tenth has no origins, as forecasts from there would be cut short at once.
-  return {{{rows, rows - rows / 10, 32}}, std::nullopt, 2 * rows};
-}
-
-Plan plan_for_error(const ForecasterOptions& options, std::span<const ConstView> series,
-                    Index horizon) {
-  const Index all_origins = std::clamp<Index>(720 / horizon, 60, 240);
-  const Index total = total_rows(series);
-  const Index rows = rows_to_hold_out(options, series,
-                                      std::max(std::min<Index>(total * 2 / 5, 1500), 2 * horizon));
-  // Forecasts from the last origins are cut short, but to no less than half.
-  const Index origin_rows = rows - std::min(horizon, rows) / 2;
-  const Index folds = std::min<Index>(total < 1000 ? 3 : total < 4000 ? 2 : 1, origin_rows);
-  Plan plan{{}, horizon, std::min<Index>(2 * horizon, 4000), 1e-12};
-  for (Index fold = folds - 1; fold >= 0; --fold) {
-    const Index first = fold * origin_rows / folds;
-    plan.folds.push_back(
-        {rows - first, (fold + 1) * origin_rows / folds - first, all_origins / folds});
-  }
-  return plan;
-}
-
-Index direct_steps_for(const ForecasterOptions& options, std::span<const ConstView> series,
-                       const Plan& plan) {
-  constexpr Index most_values = 100;
-  const Index horizon = plan.horizon.value_or(1);
-  const Index most_steps = std::max<Index>(most_values / series.back().cols, 1);
-  const Index blocks = (horizon + most_steps - 1) / most_steps;
-  const Index steps = (horizon + blocks - 1) / blocks;
-  Index examples = 0;
-  for (const ConstView& view : series) {
-    const Index rows = view.rows - (&view == &series.back() ? plan.folds.back().rows : 0);
-    const Index warmup = warmup_for(options, view.rows);
-    if (rows - warmup <= steps) return 1;
-    for (Index t = warmup, run = 0; t < rows; ++t) {
-      run = all_finite(view.row(t)) ? run + 1 : 0;
-      examples += run > steps ? 1 : 0;
-    }
-  }
-  return options.drivers.empty() && examples >= std::max<Index>(4 * steps, 100) ? steps : 1;
-}
 
 Verdict validate(const Reservoir& reservoir, const ForecasterOptions& options,
                  std::span<const ConstView> series, const Plan& plan, double merit_to_beat) {
@@ -160,35 +96,64 @@ Verdict validate(const Reservoir& reservoir, const ForecasterOptions& options,
   for (Index origin = 1; origin <= race.origins(); ++origin) {
     for (Race::Entrant& entrant : racing) spent += race.run_next(entrant);
     std::ranges::stable_sort(racing, std::greater(),
-                             [](const Race::Entrant& e) { return e.total.merit; });
-    const Race::Entrant& leader = racing.front();
+                             [](const Race::Entrant& e) { return e.mean.merit; });
+    const Race::Entrant& first = racing.front();
     if (!plan.horizon && origin >= origins_before_giving_up &&
-        leader.mean().merit < merit_to_beat / 2) {
-      return {Verdict::Kind::outclassed, leader.ridge, leader.mean()};
+        first.mean.merit < merit_to_beat / 2) {
+      return {Verdict::Kind::outclassed, first.ridge, first.mean};
     }
     if (spent < steps_per_round) continue;
     racing = racing.first((racing.size() + 1) / 2);
     spent = 0;
   }
+  const Race::Entrant& leader = race.entrants.front();
   for (Race::Entrant& entrant : race.entrants) {
-    if (!race.holdouts.front().is_stable(entrant.readouts.front(), plan.stable_steps)) continue;
+    if (!race.holdouts.front().is_stable(entrant.readouts.front(), plan)) continue;
     while (entrant.origins_run < race.origins()) race.run_next(entrant);
-    const Race::Entrant& leader = race.entrants.front();
-    if (!plan.is_stable_at_any_cost &&
-        leader.mean().valid_steps > 20 + 5 * entrant.mean().valid_steps) {
-      return {Verdict::Kind::unstable, leader.ridge, leader.mean()};
-    }
-    return {Verdict::Kind::sound, entrant.ridge, entrant.mean()};
+    if (!plan.horizon &&
+        leader.mean.valid_steps > 3 + std::exp(price_of_confinement) * entrant.mean.valid_steps)
+      break;
+    return {Verdict::Kind::sound, entrant.ridge, entrant.mean};
   }
-  const auto& most_damped = *std::ranges::max_element(race.entrants, {}, &Race::Entrant::ridge);
-  return {Verdict::Kind::unstable, most_damped.ridge, most_damped.mean()};
+  return {Verdict::Kind::unstable, leader.ridge, leader.mean};
 }
 
-double choose_ridge(const Reservoir& reservoir, const ForecasterOptions& options,
-                    std::span<const ConstView> series) {
-  Plan plan = plan_for_valid_time(options, series);
-  plan.is_stable_at_any_cost = false;
-  return validate(reservoir, options, series, plan).ridge;
+ForecasterOptions with_damping(const Reservoir& reservoir, ForecasterOptions options,
+                               std::span<const ConstView> series) {
+  const bool chooses_noise = !options.noise;
+  options.noise = options.noise.value_or(0);
+  if (options.ridge) return options;
+  // Gaps at the end have nothing to judge by.
+  std::vector<ConstView> judged(series.begin(), series.end());
+  judged.back().rows = observed_rows(series.back(), Roles(options, series.back().cols)).end;
+  const Plan plan = plan_for_valid_time(options, judged);
+  const auto worth = [](const Verdict& verdict) {
+    return std::log(verdict.outcome.merit) -
+           (verdict.kind == Verdict::Kind::sound ? 0 : price_of_confinement);
+  };
+  Verdict best = validate(reservoir, options, judged, plan);
+
+  // A short, smooth series lies along a thin track, off which a loop has learned nothing. Noise in
+  // training teaches it the way back, where a ridge would only blunt it.
+  constexpr Index most_rows = 2000;
+  constexpr double clear_gain = 0.1;
+  if (chooses_noise && total_rows(judged) <= most_rows && best.outcome.first_error < 0.1 &&
+      (best.outcome.outlasted < 0.9 || best.kind != Verdict::Kind::sound)) {
+    const std::array noises{1e-4, 1e-3, 1e-2};
+    std::array<Verdict, noises.size()> verdicts{};
+    parallel_for(std::ssize(noises), [&](Index i) {
+      ForecasterOptions noisy = options;
+      noisy.noise = noises[i];
+      verdicts[i] = validate(reservoir, noisy, judged, plan);
+    });
+    const auto winner = std::ranges::max_element(verdicts, {}, worth);
+    if (worth(*winner) > worth(best) + clear_gain) {
+      best = *winner;
+      options.noise = noises[winner - verdicts.begin()];
+    }
+  }
+  options.ridge = best.ridge;
+  return options;
 }
 
 }  // namespace millpond::forecasting
