@@ -28,6 +28,7 @@ Value search_summary(const SearchResult& search, const std::vector<Index>& chose
   for (const auto& [name, share] : search.importance) importance.set(name, share);
   return {{"trials", list_of(search.trials, &Trial::to_value)},
           {"importance", importance},
+          {"untried", list_of(search.untried)},
           {"chosen", list_of(chosen)}};
 }
 
@@ -86,7 +87,7 @@ void bind_tune(nb::module_& module) {
       .def(
           "model",
           [](const ForecastObjective& objective, const Value& trial) {
-            return objective.best_model({Trial::from_value(trial)}).first;
+            return objective.best_model({Trial::from_value(trial)});
           },
           Computing());
 

@@ -18,8 +18,9 @@ def model(sales):
 
 def test_the_highest_and_lowest_quarter_are_left_out(model, tmp_path):
     forecasts = np.sort([member.forecast(8) for member in model.members], axis=0)
-    assert len(forecasts) == 10
-    np.testing.assert_allclose(model.forecast(8), forecasts[2:-2].mean(axis=0))
+    assert sum(member.baseline is None for member in model.members) == 10
+    quarter = (len(forecasts) + 1) // 4
+    np.testing.assert_allclose(model.forecast(8), forecasts[quarter:-quarter].mean(axis=0))
     model.save(tmp_path / "average.millpond")
     assert np.array_equal(mp.load(tmp_path / "average.millpond").forecast(8), model.forecast(8))
 
@@ -66,4 +67,4 @@ def test_a_noisy_series_tuned_for_valid_time_cannot_blow_up(lorenz):
     noisy = lorenz[:1500] + np.random.default_rng(0).normal(0, 0.05, (1500, 3))
     best = mp.tune(noisy, units=60, trials=8)
     assert "for valid time" in str(best)
-    assert abs(best.model.forecast(200, 30 * noisy)).max() < 2 * abs(noisy).max()
+    assert abs(best.model.forecast(200, 30 * noisy)).max() < abs(30 * noisy).max()

@@ -27,6 +27,8 @@ struct Dimension {
   /// If it names a setting, this is one channel's factor in it. The factors only share that
   /// setting out: their geometric mean is taken off.
   std::string shares = {};
+  /// Whether each of its choices must be tried, as those that a user lists are.
+  bool is_exhaustive = false;
 
   Value value_at(double place) const;
   /// The place whose value is nearest.

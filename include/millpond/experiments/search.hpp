@@ -38,7 +38,8 @@ struct Trial {
     ok,
     /// Dropped early, since it was far behind the best.
     outclassed,
-    /// It left the range of the data in a free run, at every ridge.
+    /// It left the range of the data in a free run, at every ridge worth having. Its score pays for
+    /// that.
     unstable,
     /// It could not be fitted.
     failed,
@@ -47,8 +48,7 @@ struct Trial {
   /// With the ridge that served it best.
   Value settings;
   Status status = Status::ok;
-  /// Higher is better. It is a logarithm, so a step of 0.69 is a factor of two. −∞ unless the
-  /// status is ok or outclassed.
+  /// Higher is better. It is a logarithm, so a step of 0.69 is a factor of two. −∞ if it failed.
   double score = 0;
   /// What the score came from.
   std::vector<NamedNumber> measures = {};
@@ -91,6 +91,8 @@ struct SearchResult {
   std::vector<Trial> trials;
   /// Each dimension's share in how the fitted score varies.
   std::vector<NamedNumber> importance;
+  /// The choices that should have been tried but for the budget, each as "name=value".
+  std::vector<std::string> untried = {};
 };
 
 /// Bayesian optimisation with a Gaussian process. Gives the same trials on any number of threads.

@@ -36,7 +36,19 @@ struct TuneOptions {
   decltype(SearchOptions::evaluate) evaluate = {};
 };
 
-/// Scores settings by closed-loop forecasts from several origins in the end of the series, after
+struct Tuning {
+  /// Fitted to the whole series, with intervals if there were enough rows to calibrate them.
+  Forecaster model;
+  SearchResult search;
+  /// The trial that each member of the model comes from. Any baselines follow those members.
+  std::vector<Index> chosen;
+  /// As `ForecastObjective::horizon`.
+  std::optional<Index> horizon;
+  /// Over the last rows, of what the search chose without having seen them.
+  Backtest backtest;
+};
+
+/// Scores settings by closed-loop forecasts from several origins near the end of the series, after
 /// fitting on what comes before. The ridge is not searched: one factorisation serves every value.
 class ForecastObjective final : public Objective {
  public:
@@ -53,28 +65,15 @@ class ForecastObjective final : public Objective {
   /// degree of freedom of the readout. Empty if it is the log of the valid time.
   std::optional<Index> horizon() const;
   Index default_trials() const;
-  /// The best of the trials, or an average of several, fitted to the whole series. Also gives the
-  /// trial of each member. Throws if none of them is sound.
-  std::pair<Forecaster, std::vector<Index>> best_model(const std::vector<Trial>& trials,
-                                                       Index most_members = limits::units) const;
-  /// The backtest of a model over the rows that were held out.
-  BacktestOptions validation_rows() const;
+  /// The best of the trials, or an average of several, fitted to the whole series. Throws if none
+  /// of them is sound.
+  Forecaster best_model(const std::vector<Trial>& trials) const;
+  /// That, with its intervals and its verdict.
+  Tuning finish(SearchResult found, Index most_members = limits::units) const;
 
  private:
   struct Setup;
   std::shared_ptr<const Setup> setup_;
-};
-
-struct Tuning {
-  /// Fitted to the whole series, with intervals calibrated on `backtest`.
-  Forecaster model;
-  SearchResult search;
-  /// The trial that each member of the model comes from.
-  std::vector<Index> chosen;
-  /// As `ForecastObjective::horizon`.
-  std::optional<Index> horizon;
-  /// Over the same rows that chose the model, so it flatters the model a little.
-  Backtest backtest;
 };
 
 /// Searches the activation function together with the other settings, and fits the best.

@@ -1,6 +1,7 @@
 import dataclasses
 import functools
 import pickle
+import warnings
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from .._tasks.regressor import Regressor
 
 _MOST_HISTOGRAM_ROWS = 20_000
+_NO_INTERVALS = "The series has too few rows for intervals."
 Model = TypeVar("Model")
 
 
@@ -33,9 +35,13 @@ class Tuning(Generic[Model]):
     model: Model
     """Fitted to all of the data."""
     backtest: Backtest | None
-    """Of a forecaster, over the rows that chose it; so it flatters the model a little."""
+    """Of a forecaster, over the last rows, which the search never saw."""
     _search: dict[str, Any]
     _histogram: Array | None = None
+
+    def __post_init__(self) -> None:
+        if self._search["untried"]:
+            warnings.warn(_too_small(self._search["untried"]), stacklevel=4)
 
     @property
     def trials(self) -> "pd.DataFrame":
@@ -55,8 +61,9 @@ class Tuning(Generic[Model]):
 
     @property
     def settings(self) -> dict[str, Any]:
-        """Of the best trial."""
-        return _shown(self._search["trials"][self._search["chosen"][0]]["settings"])
+        """Of the model, or of an average's best member. `replace(**settings)` rebuilds that."""
+        trial = self._search["trials"][self._search["chosen"][0]]
+        return _shown(trial["settings"] | self._search.get("beyond_trial", {}))
 
     @property
     def importance(self) -> dict[str, float]:
@@ -80,14 +87,26 @@ class Tuning(Generic[Model]):
         shown = {
             k: v for k, v in self.settings.items() if k not in ("fill_gaps", "drivers", "inferred")
         }
+        plain = [m.baseline for m in getattr(self.model, "members", []) if m.baseline]
+        also = "".join(f" and the {name} baseline" for name in plain)
         lines = [
             f"Tuned{aim} in {len(trials)} trials, of which {unsound} were unstable or failed.",
-            (f"The model averages {count} reservoirs. The best: " if count > 1 else "Chosen: ")
+            (
+                f"The model averages {count} reservoirs{also}. The best: "
+                if count > 1
+                else "Chosen: "
+            )
             + ", ".join(f"{name}={value}" for name, value in shown.items()),
             *([f"What mattered: {', '.join(mattered[:5])}."] if mattered else []),
+            *([_too_small(self._search["untried"])] if self._search["untried"] else []),
             *([] if self.backtest is None else [str(self.backtest)]),
+            *([] if getattr(self.model, "has_intervals", True) else [_NO_INTERVALS]),
         ]
         return "\n".join(lines)
+
+
+def _too_small(untried: list[str]) -> str:
+    return f"The budget was too small to try every choice. Left out: {', '.join(untried)}."
 
 
 def _shown(settings: dict[str, Any]) -> dict[str, Any]:
@@ -202,10 +221,17 @@ def tune(
     )
     return Tuning(
         model,
-        Backtest(tested, model._ending.form.only(model._outputs()).columns),
-        search,
+        Backtest(tested, model._ending, model._outputs(), len(arrays[-1])),
+        search | {"beyond_trial": _beyond_trial(model, reservoir)},
         histogram,
     )
+
+
+def _beyond_trial(model: Forecaster, given: Reservoir | None) -> dict[str, Any]:
+    """What a trial's settings may leave out: the seed, safeguards, and the kind of reservoir."""
+    defaults = Forecaster().settings
+    own = {k: v for k, v in model.settings.items() if v != defaults[k] and k not in model._roles}
+    return own | ({} if given is None else {"reservoir": given})
 
 
 def _tune_supervised(

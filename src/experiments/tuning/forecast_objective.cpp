@@ -1,14 +1,14 @@
 #include <algorithm>
 
 #include "base/fields.hpp"
-#include "experiments/tuning/members.hpp"
-#include "experiments/tuning/regimes/regime.hpp"
+#include "experiments/tuning/chooser.hpp"
 
 namespace millpond {
 namespace {
 
 tuning::Regime regime_for(const tuning::Problem& problem) {
-  for (const auto regime : {tuning::exact_dynamics, tuning::measured_dynamics}) {
+  for (const auto regime :
+       {tuning::exact_dynamics, tuning::saturating_series, tuning::measured_dynamics}) {
     if (auto suited = regime(problem)) return *std::move(suited);
   }
   return *tuning::statistical_series(problem);
@@ -18,13 +18,7 @@ tuning::Regime regime_for(const tuning::Problem& problem) {
 
 struct ForecastObjective::Setup : tuning::Problem, tuning::Regime {
   Setup(std::span<const ConstView> all, const TuneOptions& given)
-      : Problem(all, given), Regime(regime_for(*this)), series(all.begin(), all.end()) {}
-
-  std::vector<ConstView> series;
-
-  double doubtful_gap() const;
-  std::vector<Candidate> rank(const std::vector<Trial>& trials) const;
-  bool runs_stably(const Forecaster& model) const;
+      : Problem(all, given), Regime(regime_for(*this)) {}
 };
 
 ForecastObjective::ForecastObjective(std::span<const ConstView> series, const TuneOptions& options)
@@ -39,15 +33,6 @@ Index ForecastObjective::default_trials() const {
   // More trials than a short, noisy series can tell apart only find what suits its noise.
   const double useful = horizon() ? 32 + real(setup_->rows) / 20 : 200;
   return 8 * std::max<Index>(std::lround(std::min(affordable, useful) / 8), 3);
-}
-
-BacktestOptions ForecastObjective::validation_rows() const {
-  const forecasting::Plan& plan = setup_->plan;
-  const Index rows = plan.folds.back().rows;
-  return {.horizon = std::min(plan.horizon.value_or(rows / 2 + 1), rows),
-          .rows = rows,
-          .origins = plan.horizon ? 60 : 32,
-          .refits = std::ssize(plan.folds)};
 }
 
 std::vector<Value> ForecastObjective::first_guesses() const { return setup_->guesses; }
@@ -71,84 +56,51 @@ Trial ForecastObjective::evaluate(const Value& settings,
                       {"outlasted", outcome.outlasted},
                       {"error", outcome.error},
                       {"first_error", outcome.first_error}};
-    if (verdict.kind == Verdict::Kind::unstable) {
-      trial.status = Trial::Status::unstable;
-    } else {
-      trial.status =
-          verdict.kind == Verdict::Kind::sound ? Trial::Status::ok : Trial::Status::outclassed;
-      trial.score =
-          horizon() ? -std::log(epsilon - outcome.merit) : std::log(outcome.merit + epsilon);
-    }
+    trial.score = tuning::score_of(outcome, setup_->plan);
+    trial.status = verdict.kind == Verdict::Kind::sound      ? Trial::Status::ok
+                   : verdict.kind == Verdict::Kind::unstable ? Trial::Status::unstable
+                                                             : Trial::Status::outclassed;
+    if (trial.status == Trial::Status::unstable)
+      trial.score -=
+          setup_->confinement().map().empty() ? infinity : forecasting::price_of_confinement;
   } catch (const NumericalFailure& error) {
     trial.failure = error.what();
   }
   return trial;
 }
 
-/// The gap in score that the held-out rows cannot be trusted to show. The evidence for one
-/// candidate over another is that gap times the number of separate forecasts that fit in them.
-double ForecastObjective::Setup::doubtful_gap() const {
-  constexpr double enough_evidence = 3;
-  const double steps = plan.horizon ? real(*plan.horizon) : profile.valid_steps;
-  const double forecasts = std::min(real(plan.folds.back().rows) / steps, 60.0);
-  return std::min(enough_evidence / forecasts, 1.0);
+Forecaster ForecastObjective::best_model(const std::vector<Trial>& trials) const {
+  return tuning::Chooser(*setup_, *setup_, trials, limits::units).best_fitted().model;
 }
 
-/// The sound trials, best first. The best of many searched settings owes part of its lead to luck,
-/// and a first guess does not; so where noise rules, the former must win by a margin.
-std::vector<Candidate> ForecastObjective::Setup::rank(const std::vector<Trial>& trials) const {
-  const double margin = allowance_for_luck * doubtful_gap();
-  std::vector<Candidate> ranking;
-  for (Index i = 0; i < std::ssize(trials); ++i) {
-    const Trial& trial = trials[i];
-    if (trial.status != Trial::Status::ok) continue;
-    const bool is_guess = std::ranges::any_of(
-        guesses, [&](const Value& guess) { return space.realises(trial.settings, guess); });
-    ranking.push_back(
-        {i, trial.score - (is_guess ? 0 : margin), base.with(trial.settings.with(safeguard))});
-  }
-  std::ranges::stable_sort(ranking, std::greater(), &Candidate::score);
-  return ranking;
-}
+Tuning ForecastObjective::finish(SearchResult found, Index most_members) const {
+  const Setup& setup = *setup_;
+  tuning::Chooser chooser(setup, setup, found.trials, most_members);
+  const Forecaster blind = chooser.best().model;
+  chooser.count_last_rows();
+  auto [model, chosen] = chooser.best_fitted();
 
-/// The refit on all the data is a different model from the one that was validated. A confined
-/// loop cannot run away, however far its trend goes.
-bool ForecastObjective::Setup::runs_stably(const Forecaster& model) const {
-  if (!model.options().drivers.empty()) return true;
-  try {
-    const Matrix forecast = model.forecast(plan.stable_steps);
-    const Scaling scaling = Scaling::of(column_moments(series));
-    const auto runaway =
-        forecasting::Runaway::after(series.back(), scaling, plan.folds.back().rows);
-    for (Index t = 0; !model.options().confine && t < forecast.rows(); ++t) {
-      if (runaway.is_at(forecasting::excursion(forecast.row(t), scaling), t)) return false;
-    }
-    return true;
-  } catch (const Diverged&) {
-    return false;
-  }
-}
+  const auto over = [&](Index rows, Index usual_horizon) {
+    const Index horizon =
+        setup.options.horizon.value_or(setup.plan.horizon.value_or(usual_horizon));
+    return BacktestOptions{.horizon = std::min(horizon, rows),
+                           .rows = rows,
+                           .origins = setup.plan.horizon ? 60 : 32,
+                           .refits = 1};
+  };
+  const Index held_out = setup.plan.folds.back().rows + setup.unseen_rows;
+  BacktestOptions all = over(held_out, held_out / 2 + 1);
+  all.refits = std::ssize(setup.plan.folds) + (setup.plan.horizon && setup.rows < 1000 ? 1 : 0);
+  all.period = 1;
+  all.baselines = false;
+  const auto calibration = calibrate(backtest(model, setup.series, all), true);
 
-std::pair<Forecaster, std::vector<Index>> ForecastObjective::best_model(
-    const std::vector<Trial>& trials, Index most_members) const {
-  constexpr size_t most_refits = 12;
-  const std::vector<Candidate> ranking = setup_->rank(trials);
-  for (size_t first = 0; first < std::min(ranking.size(), most_refits); ++first) {
-    const auto rest = std::span(ranking).subspan(first);
-    const std::vector<Candidate> members =
-        setup_->average_units > 0
-            ? choose_members(rest, setup_->doubtful_gap(), setup_->average_units, most_members)
-            : std::vector{rest.front()};
-    Forecaster model = average_of(members);
-    if (!setup_->runs_stably(model.fit(setup_->series))) continue;
-    std::vector<Index> chosen;
-    for (const Candidate& member : members) chosen.push_back(member.trial);
-    return {model, chosen};
-  }
-  const bool failed = !trials.empty() && !trials.front().failure.empty();
-  throw NumericalFailure(concat(
-      "none of the ", trials.size(), " trials gave a stable forecast",
-      failed ? ": " + trials.front().failure : "; allow more trials, or fix fewer settings"));
+  // An average was chosen again with the last rows, so the verdict is on its first choice.
+  const Forecaster judged = (setup.average_units > 0 ? blind : model).with_intervals(calibration);
+  const Index rows = setup.unseen_rows > 0 ? setup.unseen_rows : std::min<Index>(held_out, 3);
+  Backtest verdict = backtest(judged, setup.series, over(rows, rows));
+  return {model.with_intervals(calibration), std::move(found), std::move(chosen), horizon(),
+          std::move(verdict)};
 }
 
 }  // namespace millpond

@@ -1,11 +1,32 @@
 #include "experiments/tuning/members.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <tuple>
+
+#include "base/checks.hpp"
+#include "base/statistics.hpp"
 
 namespace millpond {
 
-std::vector<Candidate> choose_members(std::span<const Candidate> ranking, double tolerance,
+namespace {
+
+/// The furthest that the values go back against the direction of `move`.
+double worst_setback(std::span<const double> values, double move) {
+  double peak = -infinity;
+  double worst = 0;
+  for (const double value : values) {
+    const double height = move < 0 ? -value : value;
+    peak = std::max(peak, height);
+    worst = std::max(worst, peak - height);
+  }
+  return worst;
+}
+
+}  // namespace
+
+std::vector<Candidate> choose_members(std::span<const Candidate> ranking,
+                                      std::span<const Candidate> baselines, double tolerance,
                                       Index units, Index most) {
   constexpr size_t fewest_members = 5;
   constexpr size_t most_members = 10;
@@ -30,23 +51,61 @@ std::vector<Candidate> choose_members(std::span<const Candidate> ranking, double
     units -= size;
   };
 
+  // The first step is judged on many more separate forecasts than the whole horizon is.
+  const auto spoils_the_first_step = [&](const Candidate& candidate) {
+    return candidate.first_error > 3 * ranking.front().first_error;
+  };
+
   for (const Index most_alike : {1, 3}) {
     for (const Candidate& candidate : ranking) {
-      if (candidate.score < ranking.front().score - tolerance || chosen.size() == most_members)
+      if (candidate.standing() < ranking.front().standing() - tolerance ||
+          chosen.size() == most_members)
         break;
-      if (count_alike(candidate) < most_alike &&
+      if (count_alike(candidate) < most_alike && !spoils_the_first_step(candidate) &&
           !std::ranges::contains(chosen, candidate.trial, &Candidate::trial))
         add_if_it_fits(candidate);
     }
   }
   for (size_t i = 0; i < chosen.size() && chosen.size() < fewest_members; ++i)
     add_if_it_fits(chosen[i]);
+
+  Moments scores;
+  for (const Candidate& member : chosen) scores.add(member.standing());
+  for (const Candidate& baseline : baselines) {
+    const Index size = baseline.model.reservoir()->units();
+    if (baseline.score < scores.mean() || size > units || spoils_the_first_step(baseline)) continue;
+    chosen.push_back(baseline);
+    units -= size;
+  }
   return chosen;
 }
 
-Forecaster average_of(std::span<const Candidate> members) {
-  std::vector<Forecaster> models;
-  for (const Candidate& member : members) models.push_back(member.model);
+std::vector<bool> keep_their_course(const Forecaster& average, ConstView series, Index steps) {
+  const std::vector<Forecaster> members = average.members();
+  std::vector<bool> kept(members.size(), true);
+  for (Index c = 0; c < series.cols && average.options().drivers.empty(); ++c) {
+    Vector past = column_of(series, c);
+    hold_gaps(as_column(past));
+    const double move = past.back() - past.front();
+    const double usual = worst_setback(past, move);
+    if (!(std::abs(move) > 10 * usual)) continue;
+    for (size_t m = 0; m < members.size(); ++m) {
+      try {
+        Vector ahead{past.back()};
+        ahead.append_range(column_of(members[m].forecast(steps), c));
+        if (worst_setback(ahead, move) > 2 * usual + std::abs(move) / 100) kept[m] = false;
+      } catch (const Diverged&) {
+        kept[m] = false;
+      }
+    }
+  }
+  const bool keeps_a_reservoir = std::ranges::any_of(
+      std::views::zip(kept, members),
+      [](const auto& pair) { return std::get<0>(pair) && std::get<1>(pair).baseline().empty(); });
+  return keeps_a_reservoir ? kept : std::vector(members.size(), true);
+}
+
+Forecaster average_of(std::span<const Forecaster> models) {
   return Forecaster::average(models, (std::ssize(models) + 1) / 4);
 }
 

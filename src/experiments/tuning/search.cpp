@@ -24,6 +24,9 @@ class Proposer {
     const Index guessed = std::ssize(opening_);
     while (std::ssize(opening_) < guessed + std::clamp<Index>(options.trials / 12, 2, 40))
       opening_.push_back(anywhere());
+    for (size_t d = 0; d < space_.dimensions.size(); ++d) {
+      if (space_.dimensions[d].is_exhaustive) try_every_choice(d, options.trials);
+    }
   }
 
   /// Up to `count` places that have not been proposed before.
@@ -49,6 +52,20 @@ class Proposer {
   }
 
   void tell(const Vector& places, double score) { tried_.push_back({score, places}); }
+
+  std::vector<std::string> untried() const {
+    std::vector<std::string> left;
+    for (size_t d = 0; d < space_.dimensions.size(); ++d) {
+      const Dimension& dimension = space_.dimensions[d];
+      if (!dimension.is_exhaustive || !dimension.only_with.setting.empty()) continue;
+      for (Index choice = 0; choice < std::ssize(dimension.choices); ++choice) {
+        const auto is_it = [&](const Tried& trial) { return choice_at(d, trial.places) == choice; };
+        if (std::ranges::none_of(tried_, is_it))
+          left.push_back(concat(dimension.name, "=", dimension.choices[choice].describe()));
+      }
+    }
+    return left;
+  }
 
   /// How far the fitted score moves when one dimension is swapped among the trials.
   std::vector<NamedNumber> importance() {
@@ -86,6 +103,26 @@ class Proposer {
     Matrix matrix(std::ssize(rows), std::ssize(space_.dimensions));
     for (Index r = 0; r < matrix.rows(); ++r) std::ranges::copy(rows[r], matrix.row(r).begin());
     return matrix;
+  }
+
+  Index choice_at(size_t d, const Vector& places) const {
+    const Index count = std::ssize(space_.dimensions[d].choices);
+    return std::min(static_cast<Index>(places[d] * real(count)), count - 1);
+  }
+
+  /// Gives each choice that the opening lacks to the last trial in it whose own choice is repeated.
+  void try_every_choice(size_t d, Index trials) {
+    const Index count = std::ssize(space_.dimensions[d].choices);
+    while (std::ssize(opening_) < count) opening_.push_back(anywhere());
+    const auto within = std::span(opening_).first(std::min<size_t>(opening_.size(), trials));
+    const auto choice_of = [&](const Vector& places) { return choice_at(d, places); };
+    for (Index choice = 0; choice < count; ++choice) {
+      if (std::ranges::contains(within, choice, choice_of)) continue;
+      const auto repeated = std::ranges::find_last_if(within, [&](const Vector& places) {
+        return std::ranges::count(within, choice_of(places), choice_of) > 1;
+      });
+      if (!repeated.empty()) repeated.front()[d] = (real(choice) + 0.5) / real(count);
+    }
   }
 
   Vector anywhere() {
@@ -179,7 +216,7 @@ SearchResult search(const Objective& objective, const SearchOptions& options) {
       if (trial.status == Trial::Status::ok) best = std::max(best.value_or(-infinity), trial.score);
     }
   }
-  return {std::move(trials), proposer.importance()};
+  return {std::move(trials), proposer.importance(), proposer.untried()};
 }
 
 }  // namespace millpond

@@ -6,6 +6,7 @@
 #include "base/parallel.hpp"
 #include "millpond/parts/esn.hpp"
 #include "millpond/parts/seasons.hpp"
+#include "tasks/forecasting/stages/growth_curve.hpp"
 #include "tasks/forecasting/validation.hpp"
 
 namespace millpond {
@@ -53,26 +54,36 @@ forecasting::Outcome judge(const Reservoir& reservoir, const ForecasterOptions& 
 
 }  // namespace
 
-SeriesProfile::SeriesProfile(std::span<const ConstView> series, const Forecaster& model,
-                             const Budget& budget) {
-  const ForecasterOptions& given = model.options();
-  const forecasting::Roles roles(given, series.front().cols);
+SeriesProfile::SeriesProfile(std::span<const ConstView> series, std::span<const ConstView> given,
+                             const Forecaster& model, const Budget& budget) {
+  const ForecasterOptions& shape = model.options();
+  const forecasting::Roles roles(shape, series.front().cols);
   inputs = roles.inputs();
   const ConstView last = series.back();
-  for (const Index c : roles.fed_back) drifts |= mean_drifts(column_of(last, c));
-  powers = candidate_powers(series, roles.fed_back);
+  for (const Index c : roles.fed_back) {
+    const Vector values = column_of(last, c);
+    drifts |= mean_drifts(values);
+    is_intermittent |= 5 * std::ranges::count(values, 0.0) > last.rows;
+  }
+  // The square of a mean root is far below the mean.
+  if (!is_intermittent) powers = candidate_powers(given, roles.fed_back);
 
   constexpr Index fewest_rows_for_a_pilot = 300;
   ForecasterOptions options{.include_inputs = true,
-                            .drivers = given.drivers,
-                            .inferred = given.inferred,
-                            .fill_gaps = given.fill_gaps};
+                            .robust = shape.robust,
+                            .scale_each = shape.scale_each,
+                            .drivers = shape.drivers,
+                            .inferred = shape.inferred};
   if (forecasting::total_rows(series) >= fewest_rows_for_a_pilot)
     try_pilots(series, options, budget);
   if (is_exact()) return;
 
   periods = candidate_periods(some_columns(last, roles.fed_back),
                               std::ranges::min(series, {}, &ConstView::rows).rows);
+  saturates = !roles.fed_back.empty() && std::ranges::all_of(roles.fed_back, [&](Index c) {
+    return forecasting::GrowthCurve(column_of(last, c), periods.front()).has_saturated();
+  });
+  if (saturates) powers = {1};
   if (!is_chaotic()) return;
   options.trend = Trend::level;
   options.period = periods.front();

@@ -9,8 +9,10 @@ namespace millpond {
 
 /// What a first look at a series shows, which decides what is worth searching.
 struct SeriesProfile {
-  /// `model` gives the roles of the columns, and nothing else.
-  SeriesProfile(std::span<const ConstView> series, const Forecaster& model, const Budget& budget);
+  /// `given` is the series with its outliers. `model` gives the roles of the columns and their
+  /// scaling.
+  SeriesProfile(std::span<const ConstView> series, std::span<const ConstView> given,
+                const Forecaster& model, const Budget& budget);
 
   Index inputs;
   /// The strongest season, then any others that deserve a try; 1 stands for none.
@@ -19,6 +21,10 @@ struct SeriesProfile {
   bool persists = false;
   /// Whether its mean wanders or grows, beyond what its scatter would explain.
   bool drifts = false;
+  /// Whether every column has grown, or shrunk, and then slowed toward a limit.
+  bool saturates = false;
+  /// Whether a column is often zero, so that its median says little of its rate.
+  bool is_intermittent = false;
   /// 1, then any lesser powers that its values allow and that would change its shape.
   Vector powers{1};
 

@@ -67,8 +67,10 @@ void SpaceBuilder::grant(const std::string& name, const Value& wish, Dimension o
   } else if (wish.type() == Value::Type::list || !ours.only_with.setting.empty()) {
     const Value::List choices = wish.type() == Value::Type::list ? wish.list() : Value::List{wish};
     require(!choices.empty(), "the list of choices for ", name, " is empty");
-    space_.dimensions.push_back(
-        {.name = name, .choices = choices, .only_with = std::move(ours.only_with)});
+    space_.dimensions.push_back({.name = name,
+                                 .choices = choices,
+                                 .only_with = std::move(ours.only_with),
+                                 .is_exhaustive = true});
   } else {
     space_.fixed.set(name, wish);
   }

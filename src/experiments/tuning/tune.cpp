@@ -29,13 +29,8 @@ Tuning tune(std::span<const ConstView> series, const TuneOptions& options) {
   // Fitting and testing a member takes about as long as a trial.
   const double each = (budget.spent() - search_start) / real(found.trials.size());
   const double affordable = options.seconds.value_or(infinity) * share_for_finishing / each;
-  auto [model, chosen] =
-      objective.best_model(found.trials, static_cast<Index>(std::clamp(affordable, 1.0, 1000.0)));
-  BacktestOptions rows = objective.validation_rows();
-  if (options.horizon) rows.horizon = std::min(*options.horizon, *rows.rows);
-  Backtest tested = backtest(model, series, rows);
-  return {model.with_intervals(calibrate(tested, true)), std::move(found), std::move(chosen),
-          objective.horizon(), std::move(tested)};
+  return objective.finish(std::move(found),
+                          static_cast<Index>(std::clamp(affordable, 1.0, 1000.0)));
 }
 
 Tuning tune(ConstView series, const TuneOptions& options) {

@@ -1,13 +1,16 @@
 #include "base/fields.hpp"
 #include "experiments/tuning/regimes/regime.hpp"
+#include "tasks/forecasting/scale_choice.hpp"
+#include "tasks/forecasting/stages/outliers.hpp"
 #include "tasks/forecasting/training.hpp"
 
 namespace millpond::tuning {
 namespace {
 
 Forecaster base_model(std::span<const ConstView> series, const TuneOptions& options) {
-  const Value shaping = entries_among(
-      options.settings, {"drivers", "inferred", "fill_gaps", "warmup", "period", "direct_steps"});
+  const Value shaping =
+      entries_among(options.settings, {"drivers", "inferred", "fill_gaps", "warmup", "period",
+                                       "direct_steps", "robust", "scale_each"});
   Value fixed = options.reservoir ? Value() : Value{{"seed", options.seed}};
   for (const auto& [name, wish] : shaping.map()) {
     if (const Value* only = only_choice(wish)) fixed.set(name, *only);
@@ -15,28 +18,57 @@ Forecaster base_model(std::span<const ConstView> series, const TuneOptions& opti
   const Forecaster base =
       Forecaster(*starting_reservoir(options), {.seed = options.seed}).with(fixed);
   forecasting::require_trainable(base.options(), series);
-  return base;
+  if (series.size() == 1) return base;
+  return base.with({{"scale_each", forecasting::needs_own_scales(base.options(), series)}});
 }
 
-std::vector<ConstView> latest_rows(std::span<const ConstView> series) {
+std::vector<Matrix> latest_rows(std::span<const ConstView> series,
+                                const ForecasterOptions& options) {
   constexpr Index most_rows = 30'000;
   std::vector<ConstView> latest;
   for (const ConstView& view : series) {
     const Index kept = std::min(view.rows, most_rows);
     latest.push_back(view.slice_rows(view.rows - kept, kept));
   }
-  return latest;
+  std::vector<Matrix> cleaned = forecasting::without_outliers(latest, options);
+  const Index end =
+      observed_rows(cleaned.back(), forecasting::Roles(options, series.back().cols)).end;
+  cleaned.back() = Matrix(cleaned.back().slice_rows(0, end));
+  return cleaned;
+}
+
+/// None if the series is too short to spare any.
+Index rows_to_keep_back(ConstView last, const ForecasterOptions& shape,
+                        std::optional<Index> horizon) {
+  const Index rows = observed_rows(last, forecasting::Roles(shape, last.cols)).count();
+  const Index usual =
+      std::max(std::min<Index>(rows * 14 / 100, 100), std::min<Index>(rows / 10, 1500));
+  const Index needed = std::max(static_cast<Index>(std::ceil(2 * shape.period)),
+                                forecasting::warmup_for(shape, last.rows) + shape.direct_steps + 8);
+  const Index kept =
+      std::min(std::max(usual, std::min(horizon.value_or(0), rows / 6)), (last.rows - needed) / 3);
+  return kept >= 2 ? kept : 0;
 }
 
 }  // namespace
 
 Problem::Problem(std::span<const ConstView> all, const TuneOptions& given)
     : options(checked(given)),
+      series(all.begin(), all.end()),
       base(base_model(all, options)),
-      searched(latest_rows(all)),
-      rows(forecasting::total_rows(searched)),
-      profile(searched, base, Budget(options.seconds)),
-      units(options.units.value_or(base.reservoir()->units())) {}
+      cleaned(latest_rows(all, base.options())),
+      known(cleaned.begin(), cleaned.end()),
+      profile(known, all, base, Budget(options.seconds)),
+      unseen_rows(rows_to_keep_back(known.back(), shape(), options.horizon)),
+      searched(known),
+      rows(forecasting::total_rows(known)),
+      units(options.units.value_or(base.reservoir()->units())) {
+  searched.back().rows -= unseen_rows;
+}
+
+double score_of(const forecasting::Outcome& outcome, const forecasting::Plan& plan) {
+  return plan.horizon ? -std::log(epsilon - outcome.merit) : std::log(outcome.merit + epsilon);
+}
 
 ForecasterOptions Problem::shape() const {
   ForecasterOptions shape = base.options();
@@ -45,16 +77,19 @@ ForecasterOptions Problem::shape() const {
 }
 
 forecasting::Plan Problem::plan_for_valid_time() const {
-  forecasting::Plan plan = forecasting::plan_for_valid_time(shape(), searched);
+  forecasting::Plan plan = forecasting::plan_for_valid_time(base.options(), searched);
   plan.stable_steps =
       std::max(plan.stable_steps, std::min<Index>(options.horizon.value_or(0), 5000));
   return plan;
 }
 
 forecasting::Plan Problem::plan_for_error() const {
-  const Index usual = std::clamp<Index>(searched.back().rows / 10, 1,
+  const Index usual = std::clamp<Index>(known.back().rows / 10, 1,
                                         std::max<Index>(std::lround(shape().period), 12));
-  return forecasting::plan_for_error(shape(), searched, options.horizon.value_or(usual));
+  forecasting::Plan plan =
+      forecasting::plan_for_error(shape(), searched, options.horizon.value_or(usual), unseen_rows);
+  plan.is_squared = profile.is_intermittent;
+  return plan;
 }
 
 std::vector<Value> Problem::guesses_for(Duty duty, const Value& settings) const {

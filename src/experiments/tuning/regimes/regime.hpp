@@ -11,13 +11,21 @@ namespace millpond::tuning {
 struct Problem {
   Problem(std::span<const ConstView> all, const TuneOptions& given);
 
+  Problem(const Problem&) = delete;
+  Problem& operator=(const Problem&) = delete;
+
   TuneOptions options;
+  std::vector<ConstView> series;
   /// With the settings that the user has fixed and that shape the data.
   Forecaster base;
-  /// The latest rows of each series, which are all that the search sees, and their number.
+  /// The latest rows of each series, with gaps for outliers and none at the very end.
+  std::vector<Matrix> cleaned;
+  std::vector<ConstView> known;
+  SeriesProfile profile;
+  /// The last so many are kept from the search, to judge its choice by. It sees the rest.
+  Index unseen_rows;
   std::vector<ConstView> searched;
   Index rows;
-  SeriesProfile profile;
   /// The most for one reservoir.
   Index units;
 
@@ -56,9 +64,13 @@ struct Regime {
   Value safeguard = {};
 };
 
+/// Higher is better. It is a logarithm.
+double score_of(const forecasting::Outcome& outcome, const forecasting::Plan& plan);
+
 // Each is empty unless it suits the problem, and the first that suits is taken.
 std::optional<Regime> exact_dynamics(const Problem& problem);
 std::optional<Regime> measured_dynamics(const Problem& problem);
+std::optional<Regime> saturating_series(const Problem& problem);
 std::optional<Regime> statistical_series(const Problem& problem);
 
 }  // namespace millpond::tuning

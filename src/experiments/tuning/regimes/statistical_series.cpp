@@ -11,6 +11,10 @@ std::vector<Value> guesses_for(const Problem& problem, Index direct_steps) {
   const auto add = [&](Duty duty, const Value& settings) {
     std::ranges::copy(problem.guesses_for(duty, settings), std::back_inserter(list));
   };
+  // Chaos too quick for a valid time still makes the first steps predictable.
+  const bool is_quick_chaos =
+      profile.first_error < 0.15 && !profile.is_predictable() && !profile.drifts;
+  if (is_quick_chaos) add(Duty::chaos, {});
   for (const double period : profile.periods) {
     for (const double power : {1.0, profile.powers.back()}) {
       for (const char* trend : {"drift", "none", "damped", "level", "linear"})

@@ -1,0 +1,189 @@
+#include "experiments/tuning/chooser.hpp"
+
+#include <algorithm>
+
+#include "base/checks.hpp"
+#include "millpond/tasks/baselines.hpp"
+
+namespace millpond::tuning {
+namespace {
+
+/// The score of a model whose ridge is settled, and its error at the first step.
+Candidate judged(Candidate candidate, std::span<const ConstView> series, forecasting::Plan plan) {
+  plan.stable_steps = 0;
+  try {
+    const forecasting::Outcome outcome =
+        validate(*candidate.model.reservoir(), candidate.model.options(), series, plan).outcome;
+    candidate.score = score_of(outcome, plan);
+    candidate.first_error = outcome.first_error;
+  } catch (const NumericalFailure&) {
+    candidate.score = -infinity;
+  }
+  return candidate;
+}
+
+}  // namespace
+
+// The best of many searched settings owes part of its lead to luck, and a first guess does not; so
+// where noise rules, the former must win by a margin.
+Chooser::Chooser(const Problem& problem, const Regime& regime, const std::vector<Trial>& trials,
+                 Index most_members)
+    : problem_(problem),
+      regime_(regime),
+      trials_(trials),
+      most_members_(most_members),
+      rows_judged_(regime.plan.folds.back().rows) {
+  for (Index i = 0; i < std::ssize(trials); ++i) {
+    const Trial& trial = trials[i];
+    if (trial.status == Trial::Status::outclassed || !std::isfinite(trial.score)) continue;
+    const bool is_guess = std::ranges::any_of(regime.guesses, [&](const Value& guess) {
+      return regime.space.realises(trial.settings, guess);
+    });
+    const Value safeguard =
+        trial.status == Trial::Status::unstable ? problem.confinement() : regime.safeguard;
+    const auto first = std::ranges::find(trial.measures, "first_error", &NamedNumber::name);
+    ranking_.push_back({i, trial.score, problem.base.with(trial.settings.with(safeguard)),
+                        first != trial.measures.end() ? first->value : 0,
+                        is_guess ? 0 : regime.allowance_for_luck});
+  }
+  // Settings that the user has fixed are for every member, and a baseline could not keep to them.
+  const bool is_free = std::ranges::all_of(problem.options.settings.map(), [](const auto& wish) {
+    return wish.first == "drivers" || wish.first == "inferred" || wish.first == "fill_gaps";
+  });
+  if (regime.average_units > 0 && is_free && trials.size() > 1) {
+    const ConstView last = problem.searched.back();
+    for (const Forecaster& model :
+         baselines(last.slice_rows(0, last.rows - rows_judged_), problem.base.options(),
+                   problem.profile.periods.front()))
+      baselines_.push_back({-1, 0, model});
+    if (baselines_[1].model.options().period == 1) baselines_.erase(baselines_.begin() + 1);
+    parallel_for(std::ssize(baselines_), [&](Index i) {
+      baselines_[i] = judged(baselines_[i], problem.searched, regime.plan);
+    });
+  }
+  sort();
+}
+
+void Chooser::sort() {
+  const double gap = doubtful_gap();
+  for (Candidate& candidate : ranking_) candidate.handicap = candidate.luck * gap;
+  std::ranges::stable_sort(ranking_, std::greater(), &Candidate::standing);
+  std::ranges::stable_sort(baselines_, std::greater(), &Candidate::standing);
+}
+
+/// The gap in score that the held-out rows cannot be trusted to show. The evidence for one
+/// candidate over another is that gap times the number of separate forecasts that fit in them.
+double Chooser::doubtful_gap() const {
+  constexpr double enough_evidence = 3;
+  const double steps =
+      regime_.plan.horizon ? real(*regime_.plan.horizon) : problem_.profile.valid_steps;
+  const double forecasts = std::min(real(rows_judged_) / steps, 60.0);
+  return std::min(enough_evidence / forecasts, 1.0);
+}
+
+void Chooser::count_last_rows() {
+  constexpr size_t most_rejudged = 48;
+  const Index rows = problem_.unseen_rows;
+  if (regime_.average_units == 0 || !regime_.plan.horizon || rows == 0 || 4 * rows < rows_judged_)
+    return;
+  forecasting::Plan plan = regime_.plan;
+  const Index origin_rows = rows - std::min(*plan.horizon, rows) / 2;
+  plan.folds = {{rows, origin_rows, plan.folds.front().origins}};
+  plan.rows_of_evidence = rows_judged_ + rows;
+  const double weight = real(rows) / real(rows_judged_ + rows);
+  if (ranking_.size() > most_rejudged)
+    ranking_.erase(ranking_.begin() + most_rejudged, ranking_.end());
+  for (std::vector<Candidate>* candidates : {&ranking_, &baselines_}) {
+    parallel_for(std::ssize(*candidates), [&](Index i) {
+      Candidate& candidate = (*candidates)[i];
+      const Candidate latest = judged(candidate, problem_.known, plan);
+      candidate.score =
+          -std::log((1 - weight) * std::exp(-candidate.score) + weight * std::exp(-latest.score));
+      candidate.first_error = std::lerp(candidate.first_error, latest.first_error, weight);
+    });
+  }
+  rows_judged_ += rows;
+  sort();
+}
+
+Choice Chooser::choice_from(size_t first) const {
+  const auto rest = std::span(ranking_).subspan(first);
+  std::vector<Candidate> members{rest.front()};
+  if (regime_.average_units > 0)
+    members =
+        choose_members(rest, baselines_, doubtful_gap(), regime_.average_units, most_members_);
+  std::vector<Forecaster> models;
+  std::vector<Index> trials;
+  for (const Candidate& member : members) {
+    models.push_back(member.model);
+    if (member.trial >= 0) trials.push_back(member.trial);
+  }
+  return {average_of(models), trials};
+}
+
+Choice Chooser::fitted(Choice choice) const {
+  const std::vector<Forecaster> members = choice.model.fit(problem_.series).members();
+  if (members.size() == 1) return choice;
+  const auto kept =
+      keep_their_course(choice.model, problem_.known.back(), regime_.plan.horizon.value_or(1));
+  std::vector<Forecaster> models;
+  std::vector<Index> trials;
+  for (size_t m = 0; m < members.size(); ++m) {
+    if (kept[m]) models.push_back(members[m]);
+    if (kept[m] && m < choice.trials.size()) trials.push_back(choice.trials[m]);
+  }
+  return {average_of(models), trials};
+}
+
+Choice Chooser::best() const {
+  if (!ranking_.empty()) return choice_from(0);
+  const bool failed = !trials_.empty() && !trials_.front().failure.empty();
+  throw NumericalFailure(concat(
+      "none of the ", trials_.size(), " trials gave a stable forecast",
+      failed ? ": " + trials_.front().failure : "; allow more trials, or fix fewer settings"));
+}
+
+/// The refit on all the data is a different model from the one that was validated. A confined loop
+/// cannot run away, however far its trend goes.
+bool Chooser::runs_stably(const Forecaster& model) const {
+  if (!model.options().drivers.empty()) return true;
+  const forecasting::Plan& plan = regime_.plan;
+  const ConstView last = problem_.known.back();
+  const Scaling scaling = Scaling::of(column_moments(last));
+  const auto runaway = plan.runaway(last, scaling);
+  std::vector streams{model.stream()};
+  if (!model.options().confine && plan.is_steady) {
+    for (const Matrix& history : plan.trying_histories(last))
+      streams.emplace_back(streams.front()).observe(history);
+  }
+  std::vector<char> holds(streams.size());
+  parallel_for(std::ssize(streams), [&](Index i) {
+    try {
+      const Matrix forecast = streams[i].forecast(plan.stable_steps);
+      for (Index t = 0; !model.options().confine && t < forecast.rows(); ++t) {
+        if (runaway.is_at(forecasting::excursion(forecast.row(t), scaling), t)) return;
+      }
+      holds[i] = 1;
+    } catch (const Diverged&) {
+      holds[i] = 0;
+    }
+  });
+  return !std::ranges::contains(holds, 0);
+}
+
+// Where every skilful model would run away, the best is confined, and a useless one is not taken.
+Choice Chooser::best_fitted() const {
+  constexpr size_t most_refits = 12;
+  Choice confined = best();
+  for (size_t first = 0; first < std::min(ranking_.size(), most_refits); ++first) {
+    if (ranking_[first].score < ranking_.front().score - forecasting::price_of_confinement) break;
+    if (Choice choice = fitted(choice_from(first)); runs_stably(choice.model)) return choice;
+  }
+  confined.model = confined.model.with(problem_.confinement());
+  if (runs_stably(confined.model.fit(problem_.series))) return confined;
+  throw NumericalFailure(
+      concat("none of the ", trials_.size(),
+             " trials gave a stable forecast; allow more trials, or fix fewer settings"));
+}
+
+}  // namespace millpond::tuning
