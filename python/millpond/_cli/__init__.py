@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from .._base.errors import Diverged
-from . import demo, forecast, generate, sequence, supervised, sweep
+from . import backtest, demo, forecast, generate, sequence, supervised, sweep, tune
 from .output import emit
 from .terminal import report
 
@@ -27,7 +27,8 @@ for command in (
     demo.demo,
     generate.generate,
     forecast.forecast,
-    forecast.tune,
+    tune.tune,
+    backtest.backtest,
     supervised.regress,
     supervised.classify,
     sequence.sequence,
