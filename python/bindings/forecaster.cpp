@@ -55,6 +55,7 @@ void bind_forecaster(nb::module_& module) {
           },
           nb::arg(), nb::arg(), nb::arg().none(), Computing())
       .def("has_intervals", &ForecastStream::has_intervals)
+      .def("unseen", &ForecastStream::unseen)
       .def("copy", [](const ForecastStream& live) { return live; })
       .def("channels", &ForecastStream::channels)
       .def("outputs", &ForecastStream::outputs)

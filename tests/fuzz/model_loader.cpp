@@ -20,6 +20,7 @@ void use(const ModelFile& file) {
     const Matrix forecast = model.forecast(3);
     model.forecast(3, {Matrix(40, model.channels(), 1.0)});
     model.interval(forecast);
+    model.sample(3, 4);
   } else if (file.kind == ForecastStream::kind) {
     auto live = file.as<ForecastStream>();
     live.run(Matrix(3, live.channels(), 1.0));

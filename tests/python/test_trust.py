@@ -218,3 +218,34 @@ def test_the_command_writes_errors_by_step_coverage_and_a_plot(command, tmp_path
     assert table["coverage"].mean() == pytest.approx(0.9, abs=0.07)
     assert "Tuning on the first 200 rows" in result.stderr
     assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("closed", [10, 60])
+def test_a_shop_that_reopens_is_believed_at_once(closed):
+    series = weekly(350, level=200)
+    model = mp.tune(series, horizon=7).model
+    history = np.r_[series, np.zeros(closed), 200, 202]
+    assert model.forecast(7, history).mean() > 150
+
+
+def test_a_product_that_stays_at_zero_is_forecast_there_even_with_logarithms():
+    series = weekly(140) * np.exp(np.arange(140) / 200)
+    model = mp.Forecaster(mp.ESN(10), 1e4, power=0, trend="level", period=7).fit(series)
+    ended = np.r_[series, np.zeros(30)]
+    assert model.stream(ended[:145]).unseen == 5
+    assert model.forecast(7, ended).max() < series[-1] / 15
+    assert model.fit(ended).forecast(7).max() < series[-1] / 15
+
+
+def test_a_promotion_is_not_taken_for_the_season():
+    random = np.random.default_rng(0)
+    offer = (random.random(96) < 0.15) * 1.0
+    sales = 220 + 40 * np.sin(np.arange(96) * np.pi / 6) + 150 * offer + random.normal(0, 8, 96)
+    model = mp.tune(np.c_[sales, offer][:84], horizon=12, drivers=[1]).model
+    assert abs(model.forecast(12, drivers=offer[84:]).ravel() - sales[84:]).mean() < 10
+
+
+def test_the_band_of_rare_demand_starts_at_zero():
+    for seed in range(4):
+        model = mp.tune(np.random.default_rng(seed).poisson(0.15, 350), horizon=14).model
+        assert not model.interval(model.forecast(14))[0].any()

@@ -44,6 +44,10 @@ class ForecastStream {
   /// For the library's own use.
   const forecasting::Average& average() const { return *average_; }
 
+  /// For each output, the rows since its last value that was neither a gap nor taken for an
+  /// outlier.
+  const Vector& unseen() const;
+
   /// The number of training columns, and those that are forecast.
   Index channels() const;
   const std::vector<Index>& outputs() const;

@@ -87,6 +87,8 @@ def forecast(
     roles = {"drivers": known, "inferred": inferred or [], "fill_gaps": True}
     if model:
         report(f"Continuing it with {model}.")
+        if unseen := fitted.stream(past).unseen:
+            report(f"In the last {unseen} rows, a column has only gaps, outliers or a closure.")
     elif tune:
         options = {
             "horizon": horizon,

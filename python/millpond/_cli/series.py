@@ -60,8 +60,7 @@ def tuned(frame: Any, options: dict[str, Any]) -> Any:
     from .._experiments import tune as tuner
 
     with progress_bar("tuning") as progress:
-        best = tuner.tune(frame, progress=progress, time=time_of(frame), **options)
-    return best
+        return tuner.tune(frame, progress=progress, time=time_of(frame), **options)
 
 
 def require_percentage(level: float) -> None:

@@ -22,8 +22,8 @@ class Backtest:
     """Rolling-origin forecasts of a model and of four plain baselines. Print it for a report.
 
     Attributes:
-        best: "model" if it beats every baseline by more than noise. Otherwise the best of those that
-            it does not: "naive", "seasonal naive", "autoregression" or "analogue".
+        best: "model" if it beats every baseline by more than noise. Otherwise the best of those
+            that it does not: "naive", "seasonal naive", "autoregression" or "analogue".
         origins: The row at which each forecast starts.
         forecasts: The model's, cut short at the end of the series.
         valid_steps: The mean number of steps before its normalised error passed 0.4.
@@ -104,12 +104,12 @@ class Backtest:
         elif self._methods[self.best]["is_ahead"]:
             verdict = f"The {self.best} baseline beats the model here."
         else:
-            verdict = f"The model is no better than the {self.best} baseline: the difference is within noise."
+            verdict = f"The model is no better than the {self.best} baseline, to within noise."
         held = "at least " * (self.outlasted > 0.25)
         return (
-            f"Mean absolute error{'' if is_single else ', in deviations,'} over {horizon} steps, "
-            f"from {len(self.origins)} origins:\n{table_text(rows)}\n{verdict}\n"
-            f"The model's forecasts held for {held}{self.valid_steps:.0f} steps on average "
+            f"Mean absolute error{'' if is_single else ', in deviations,'} over {_count(horizon, 'step')}, "
+            f"from {_count(len(self.origins), 'origin')}:\n{table_text(rows)}\n{verdict}\n"
+            f"The model's forecasts held for {held}{_count(round(self.valid_steps), 'step')} on average "
             f"(error under 0.4 deviations).{self._outliers_text()}"
         )
 
@@ -126,7 +126,15 @@ class Backtest:
         ]
         earlier = len(self._outliers) - len(named)
         listed = ", ".join(named) + (f", and {earlier} earlier" if earlier else "")
-        return f"\nTaken as outliers or closures, and left out: {listed}." if named else ""
+        return (
+            f"\nTaken as outliers or closures, and neither learned nor scored: {listed}."
+            if named
+            else ""
+        )
+
+
+def _count(number: int, thing: str) -> str:
+    return f"{number} {thing}{'s' * (number != 1)}"
 
 
 @suggesting

@@ -99,6 +99,12 @@ class ForecastStream(Live):
             ending = self._now()
         return ending.time_at(0)
 
+    @property
+    def unseen(self) -> int:
+        """The most rows for which any column has had only gaps, or values taken for outliers."""
+        with self._lock:
+            return int(np.max(self._core.unseen()))
+
     def _ahead(self, steps: int, drivers: Data | None) -> tuple[Any, Ending, Array | None, Any]:
         """A copy of where it stands, and the drivers for the next steps with any times they set."""
         with self._lock:

@@ -42,8 +42,8 @@ class Forecaster(Storable):
         power: Between 0, for logarithms, and 1. Less than 1 steadies a variance that grows with
             the level. This and the next two are undone in forecasts.
         trend: What exponential smoothing takes off: "none", "level" (a wandering mean), "drift"
-            (and the average slope), "damped" or "linear" (and a wandering slope), "saturating" (and a slope
-            that fades toward a limit), or "last" (the last value, or that of a period before).
+            (and the average slope), "damped" or "linear" (and a wandering slope), "saturating" (and
+            a slope that fades toward a limit), or "last" (the last value, or a period before).
         period: The length of a season to take off, which need not be whole; 1 for none.
         confine: Hold predictions near their training range, so that only `trend` can leave it.
         robust: Take isolated outliers and closures as gaps, follow a new level, and keep a column

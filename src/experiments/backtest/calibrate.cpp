@@ -150,7 +150,7 @@ Vector Backtest::coverage(double level) const {
     });
   }
   Vector shares;
-  for (const Moments& step : inside) shares.push_back(step.mean());
+  for (const Moments& step : inside) shares.push_back(rounded(step.mean(), 6));
   return shares;
 }
 
@@ -188,6 +188,8 @@ std::optional<Calibration> calibrate(const Backtest& backtest, bool chose_the_mo
   } else {
     calibration.stretch *= std::exp(excess + (chose_the_model ? 0.15 : 0) / std::sqrt(evidence));
   }
+  // A few rows hide what the series can do, from the model and from its backtest alike.
+  if (chose_the_model) calibration.stretch *= 1 + std::pow(real(fewest_rows) / real(rows), 2);
   calibration.scatter = std::max(std::hypot(calibration.scatter, scatter), unevenness);
   calibration.stretch *= std::exp(-tilt * middle);
   calibration.tilt += tilt;

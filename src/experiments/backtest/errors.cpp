@@ -83,6 +83,9 @@ Backtest::Method::Standing standing(const MethodErrors& baseline, const MethodEr
     if (!std::isnan(difference)) differences.push_back(difference);
   }
   if (differences.size() < fewest_rows || !(std::abs(lead) > rounding)) return even;
+  // However alike the rows, chance seldom gives so large a factor.
+  const auto [less, more] = std::minmax(baseline.summary.scaled_error, model.summary.scaled_error);
+  if (more > 3 * less) return lead > 0 ? behind : ahead;
   const Moments moments(differences);
   const double count = count_independent(differences);
   const double critical = 1.645 + 2 / count;  // Student's, one-sided at 5%, nearly

@@ -6,7 +6,9 @@
 #include "base/parallel.hpp"
 #include "millpond/parts/esn.hpp"
 #include "millpond/parts/seasons.hpp"
+#include "tasks/forecasting/stages/driver_effects.hpp"
 #include "tasks/forecasting/stages/growth_curve.hpp"
+#include "tasks/forecasting/stages/jumps.hpp"
 #include "tasks/forecasting/validation.hpp"
 
 namespace millpond {
@@ -46,6 +48,21 @@ Vector candidate_periods(ConstView columns, Index fewest_rows) {
   return periods;
 }
 
+/// The fed-back columns, without the drivers' effects or the jumps that would hide a season.
+Matrix plain_columns(ConstView series, const ForecasterOptions& options,
+                     const forecasting::Roles& roles) {
+  Matrix rows(series);
+  if (!roles.drivers.empty())
+    pass_through(forecasting::DriverEffects({options, roles}, {&series, 1}), rows);
+  Matrix columns = some_columns(rows, roles.fed_back);
+  for (Index c = 0; c < columns.cols(); ++c) {
+    const Vector values = column_of(columns, c);
+    const double limit = forecasting::limit_for(forecasting::steps_across_gaps(values));
+    copy(as_column(forecasting::without_jumps(values, limit)), columns.view().slice_cols(c, 1));
+  }
+  return columns;
+}
+
 forecasting::Outcome judge(const Reservoir& reservoir, const ForecasterOptions& options,
                            std::span<const ConstView> series) {
   return validate(reservoir, options, series, forecasting::plan_for_valid_time(options, series))
@@ -78,7 +95,7 @@ SeriesProfile::SeriesProfile(std::span<const ConstView> series, std::span<const 
     try_pilots(series, options, budget);
   if (is_exact()) return;
 
-  periods = candidate_periods(some_columns(last, roles.fed_back),
+  periods = candidate_periods(plain_columns(last, shape, roles),
                               std::ranges::min(series, {}, &ConstView::rows).rows);
   saturates = !roles.fed_back.empty() && std::ranges::all_of(roles.fed_back, [&](Index c) {
     return forecasting::GrowthCurve(column_of(last, c), periods.front()).has_saturated();

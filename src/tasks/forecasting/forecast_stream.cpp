@@ -29,6 +29,8 @@ const std::vector<Index>& ForecastStream::inferred() const {
   return average_->first().options.inferred;
 }
 
+const Vector& ForecastStream::unseen() const { return average_->members().front().state.unseen(); }
+
 void ForecastStream::require_rows(ConstView rows) const {
   require_channels("rows", rows, channels());
   require_finite("rows", rows, Gaps::allowed);

@@ -116,8 +116,14 @@ class Spread {
     Vector sorted = values;
     const double middle = quantile_in_place(sorted, 0.5);
     const double floor = average_.members().front().state.floor(output);
-    for (double& value : values)
-      value = std::max(middle + move + stretch * growth * (value - middle), std::min(floor, to));
+    // Errors drawn beside other forecasts smear a pile of exact zeros, which is put back.
+    const double lowest = std::min(floor, to),
+                 smear =
+                     middle + move < lowest + moments.deviation() / 2 ? moments.deviation() / 4 : 0;
+    for (double& value : values) {
+      value = middle + move + stretch * growth * (value - middle);
+      if (value < lowest + smear) value = lowest;
+    }
     return values;
   }
 

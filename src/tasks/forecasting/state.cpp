@@ -104,6 +104,7 @@ void State::plan(const Readout& readout) {
 void State::choose_from_plan(Index step) {
   for (Index o = 0; const Index c : loop_->roles.outputs) planned_[c] = plan_(step, o++);
   loop_->stages.confine(planned_);
+  for (const Index c : loop_->roles.drivers) planned_[c] = latest_[c];
 }
 
 bool State::is_plan_sound() const {

@@ -91,7 +91,8 @@ void require_trainable(const ForecasterOptions& options, std::span<const ConstVi
   for (size_t i = 0; const ConstView& rows : series) {
     const std::string name = series.size() == 1 ? "series" : concat("series ", i++);
     require_channels(name, rows, series.front().cols);
-    require_finite(name, rows, options.fill_gaps ? Gaps::allowed : Gaps::refused);
+    require_finite(name, rows, Gaps::allowed);
+    if (!options.fill_gaps) require_finite(concat("without fill_gaps, ", name), rows);
     const Index warmup = warmup_for(options, rows.rows);
     require(rows.rows - 1 - options.direct_steps >= warmup, name, " has ", rows.rows,
             " rows, which leaves none to fit after a warm-up of ", warmup,

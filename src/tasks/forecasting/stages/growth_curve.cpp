@@ -12,7 +12,7 @@ namespace millpond::forecasting {
 GrowthCurve::GrowthCurve(std::span<const double> values, double period) {
   constexpr Index fewest_slopes = 10;
   // Slopes are taken across whole seasons, or else far enough to rise above the noise.
-  const Index reach = period > 1 ? std::lround(period) : 1 + std::ssize(values) / 25;
+  const Index reach = period > 1 ? std::lround(period) : 1 + std::ssize(values) / 14;
   const Index count = std::ssize(values) - 2 * reach;
   if (count < fewest_slopes) return;
   Vector filled(values.begin(), values.end());
@@ -43,7 +43,10 @@ GrowthCurve::GrowthCurve(std::span<const double> values, double period) {
   steepest_ = std::max(std::ranges::max(expected), 0.0);
 
   const auto slope_of = [&](double share) { return slope_at(first_ + share * span_) / span_; };
-  has_saturated_ = r_squared(expected, slopes, weights) > 0.8 &&
+  // A series that has moved by much of its own size is more likely to be growth.
+  const bool is_large =
+      std::abs(span_) > 0.6 * std::max(std::abs(first_), std::abs(first_ + span_));
+  has_saturated_ = r_squared(expected, slopes, weights) > (is_large ? 0.7 : 0.93) &&
                    std::ranges::min(slopes) > -steepest_ / 4 && slope_of(1) < 0.9 * steepest_ &&
                    slope_of(2) < steepest_ / 20;
 }

@@ -41,7 +41,7 @@ double limit_for(std::span<const double> steps) {
   Vector sizes = sizes_of(steps);
   const Index count = std::ssize(sizes);
   if (count < fewest_steps) return infinity;
-  const double far = 9 * (1 + 20 / real(count)) * rough_median(sizes);
+  const double far = 10 * (1 + 20 / real(count)) * rough_median(sizes);
   const double largest = std::ranges::max(sizes);
   if (largest <= far) return largest > 0 ? std::max(2 * largest, far) : infinity;
   // Where most steps are zero, the others are all there is to the series.

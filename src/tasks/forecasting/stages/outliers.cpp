@@ -12,9 +12,9 @@
 namespace millpond::forecasting {
 namespace {
 
-enum Limit { of_step, of_season, of_size, limit_count };
+enum Limit { of_step, of_season, of_size, of_closure, of_zero, limit_count };
 // A column's memory is these, and then its last season of steps.
-enum Slot { believed, doubted, doubts, agreeing, steps_known, first_step };
+enum Memory { believed, doubted, doubts, agreeing, before_closure, steps_known, first_step };
 
 constexpr double rows_to_agree = 3;
 constexpr double longest_doubt = 8;
@@ -36,6 +36,17 @@ Vector steps_of(std::span<const ConstView> series, Index column, double usual_si
     }
   }
   return steps;
+}
+
+/// Whether its zeros, if any, come in a few runs and lie far below all else.
+bool has_only_closures(std::span<const double> values, double usual_size) {
+  Index runs = 0, low = 0;
+  for (size_t t = 0; t < values.size(); ++t) {
+    runs += values[t] == 0 && (t == 0 || values[t - 1] != 0) ? 1 : 0;
+    low += values[t] > 0 && values[t] < usual_size / 4 ? 1 : 0;
+  }
+  const Index count = std::ssize(values);
+  return usual_size > 0 && count >= 24 && runs <= 1 + count / 60 && low <= count / 100;
 }
 
 }  // namespace
@@ -65,6 +76,10 @@ Outliers::Outliers(const StageContext& context, std::span<const ConstView> serie
     const Vector values = column_of(series.back(), c);
     const bool is_size = std::ranges::none_of(values, [](double value) { return value < 0; });
     limits_(c, of_size) = is_size ? rough_median(sizes_of(values)) : 0;
+    limits_(c, of_closure) = std::clamp(std::floor(real(values.size()) / 12), 5.0, 45.0);
+    if (is_size && has_only_closures(values, limits_(c, of_size)))
+      limits_(c, of_zero) = limits_(c, of_size) / 4;
+    is_idle_ &= !std::ranges::contains(values, 0.0);
     Vector steps = steps_of(series, c, limits_(c, of_size));
     for (const Index t : driven) steps[t] = not_a_number;
     const double limit = limits_(c, of_step) = limit_for(steps);
@@ -99,7 +114,7 @@ void Outliers::start(ConstView opening, std::span<double> memory) const {
 
 bool Outliers::is_doubted(Index column, double value, bool is_driven,
                           std::span<double> memory) const {
-  if (period_ == 0 && memory[doubts] == 0 &&
+  if (period_ == 0 && memory[doubts] == 0 && value != 0 &&
       std::abs(value - memory[believed]) <= limits_(column, of_step)) {
     memory[believed] = value;
     return false;
@@ -110,17 +125,30 @@ bool Outliers::is_doubted(Index column, double value, bool is_driven,
   const Index known = memory[steps_known] < 0 ? 0 : step_number(memory[steps_known]);
   const bool has_season = period_ > 0 && known >= period_;
   const double usual = has_season ? memory[first_step + known % period_] : 0;
-  bool is_far = std::abs(step) > limit * std::sqrt(1 + memory[doubts]) ||
-                (has_season && std::abs(step - usual) > growth * limits_(column, of_season));
-  const bool agrees = memory[doubts] > 0 && std::abs(value - memory[doubted]) <= limit;
-  is_far =
-      !is_driven && (is_far || (agrees && std::abs(value - memory[doubted]) < std::abs(step) / 2 &&
-                                std::abs(step) > limit / 2));
+  const auto is_near = [&](double other) {
+    return std::abs(value - other) <=
+           growth_at(other, limits_(column, of_size)) * limits_(column, of_step);
+  };
+  const bool agrees = memory[doubts] > 0 && is_near(memory[doubted]);
+  const bool reopens = memory[believed] == 0 && memory[before_closure] != 0 && value != 0 &&
+                       is_near(memory[before_closure]);
+  // What is believed grows less sure with each doubt, which must not let a closure in.
+  const bool stays_away =
+      agrees && std::abs(step) > std::max(limit / 2, 2 * std::abs(value - memory[doubted]));
+  const bool is_far =
+      !is_driven && !reopens &&
+      (stays_away ||
+       (value == 0 &&
+        (memory[believed] > limits_(column, of_zero) || (agrees && memory[doubted] == 0))) ||
+       std::abs(step) > limit * std::sqrt(1 + memory[doubts]) ||
+       (has_season && std::abs(step - usual) > growth * limits_(column, of_season)));
   memory[agreeing] = agrees ? memory[agreeing] + 1 : 1;
   const bool is_doubt =
-      is_far && memory[doubts] < longest_doubt && (value == 0 || memory[agreeing] < rows_to_agree);
+      is_far && (value == 0 ? memory[doubts] < limits_(column, of_closure)
+                            : memory[doubts] < longest_doubt && memory[agreeing] < rows_to_agree);
+  if (is_far && !is_doubt && value == 0) memory[before_closure] = memory[believed];
 
-  const double taken = is_far ? usual : step;
+  const double taken = is_far || reopens ? usual : step;
   if (period_ > 0) memory[first_step + known % period_] = taken;
   memory[steps_known] = std::isnan(taken) ? 0 : memory[steps_known] + 1;
   memory[believed] = is_doubt ? memory[believed] + usual : value;

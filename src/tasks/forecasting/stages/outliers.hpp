@@ -6,7 +6,8 @@ namespace millpond::forecasting {
 
 /// Turns a value into a gap if it jumps much further than its column did in training. It looks only
 /// backward, so it cannot tell an outlier from a new level at once: the third such value in a row
-/// is believed, if they agree. Zeros, which are what a closure leaves, must last longer.
+/// is believed, if they agree. Zeros, which are what a closure leaves, must last longer, and a
+/// return from them is believed at once.
 class Outliers final : public Stage {
  public:
   static bool is_wanted(const ForecasterOptions& options) { return options.robust; }
@@ -28,8 +29,9 @@ class Outliers final : public Stage {
   Index period_;  // 0 if there is no whole season
   Index each_;    // the size of a column's memory
   /// For each column: the furthest that it may step; the furthest that a step may differ from that
-  /// of a season before; and the size above which both grow with it. A driver has instead the step
-  /// that may explain any jump.
+  /// of a season before; the size above which both grow with it; the rows that a closure may last;
+  /// and the least value from which a zero is one. A driver has only the step that may explain any
+  /// jump.
   Matrix limits_;
   bool is_idle_ = false;
 };
