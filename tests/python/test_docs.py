@@ -19,7 +19,7 @@ PRINTED = {
     "classify": "accuracy 0.95, lorenz rossler 0.0 1.0",
     "counting": "SORN 0.99 static 0.76",
     "force": "NRMSE 0.04",
-    "forecast": "model 3.8 naive 27.5 seasonal 23.2 autoregression 4.5, beats all three",
+    "forecast": "model 4.7 naive 28 seasonal 23 autoregression 4.9 analogue 28, no better than",
     "optuna_search": "ESN units 80, held for about",
     "regress": "reservoir__spectral_radius 0.9 NRMSE 0.19",
 }
