@@ -25,7 +25,7 @@ class AnalogueNetwork final : public Network {
                View features) const override {
     for (Index t = 0; t < inputs.rows; ++t) {
       const double before_start = state[state.size() / 2];
-      std::shift_right(state.begin(), state.end(), 1);
+      std::ranges::copy_backward(state.first(state.size() - 1), state.end());
       state[0] = before_start;
       for (Index c = 0; c < inputs.cols; ++c) {
         const double input = inputs(t, c), kept = c == 0 ? fading_ : 1;

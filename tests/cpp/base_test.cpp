@@ -40,11 +40,11 @@ TEST(Threads, RunEachTaskOnce) {
 
 TEST(Threads, StopAtTheFirstFailure) {
   const ThreadLimit limit(3);
-  const auto fail_or_spin = [](Index i) {
-    require(i != 2, "the third failed");
+  const auto fail_or_spin = [last = available_threads() - 1](Index i) {
+    require(i != last, "the last failed");
     while (true) checkpoint();
   };
-  EXPECT_TRUE(refuses([&] { parallel_for(100, fail_or_spin); }, "the third failed"));
+  EXPECT_TRUE(refuses([&] { parallel_for(100, fail_or_spin); }, "the last failed"));
 }
 
 TEST(Threads, StopWhenTheCallerIsInterrupted) {

@@ -106,11 +106,12 @@ class Backtest:
         else:
             verdict = f"The model is no better than the {self.best} baseline, to within noise."
         held = "at least " * (self.outlasted > 0.25)
+        unit = "" if is_single else ", in deviations,"
         return (
-            f"Mean absolute error{'' if is_single else ', in deviations,'} over {_count(horizon, 'step')}, "
+            f"Mean absolute error{unit} over {_count(horizon, 'step')}, "
             f"from {_count(len(self.origins), 'origin')}:\n{table_text(rows)}\n{verdict}\n"
-            f"The model's forecasts held for {held}{_count(round(self.valid_steps), 'step')} on average "
-            f"(error under 0.4 deviations).{self._outliers_text()}"
+            f"The model's forecasts held for {held}{_count(round(self.valid_steps), 'step')} "
+            f"on average (error under 0.4 deviations).{self._outliers_text()}"
         )
 
     def _outliers_text(self) -> str:

@@ -112,7 +112,8 @@ Forecaster& Forecaster::fit(std::span<const ConstView> series) {
 }
 
 ForecastStream Forecaster::stream(std::optional<ConstView> history) const {
-  if (!history) return ForecastStream(end(), error_table_ ? std::nullopt : calibration_);
+  const auto of_paths = error_table_ ? std::nullopt : calibration_;
+  if (!history) return {end(), of_paths};
   require(history->rows > 0, "history must have at least one row");
   require_channels("history", *history, channels());
   require_finite("history", *history, Gaps::allowed);
@@ -122,7 +123,7 @@ ForecastStream Forecaster::stream(std::optional<ConstView> history) const {
               "history must be finite, but row ", t, ", column ", c, " (counting from 0) is NaN");
     }
   }
-  return ForecastStream(end().after(*history), error_table_ ? std::nullopt : calibration_);
+  return {end().after(*history), of_paths};
 }
 
 Forecaster Forecaster::with_intervals(std::optional<Calibration> calibration) const {

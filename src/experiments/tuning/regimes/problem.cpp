@@ -15,8 +15,7 @@ Forecaster base_model(std::span<const ConstView> series, const TuneOptions& opti
   for (const auto& [name, wish] : shaping.map()) {
     if (const Value* only = only_choice(wish)) fixed.set(name, *only);
   }
-  const Forecaster base =
-      Forecaster(*starting_reservoir(options), {.seed = options.seed}).with(fixed);
+  Forecaster base = Forecaster(*starting_reservoir(options), {.seed = options.seed}).with(fixed);
   forecasting::require_trainable(base.options(), series);
   if (series.size() == 1) return base;
   return base.with({{"scale_each", forecasting::needs_own_scales(base.options(), series)}});
