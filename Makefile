@@ -72,8 +72,11 @@ lint: build/installed build/group-test
 	$(TIDY) -p build/lint-cpp
 	$(TIDY) -p build/lint-python _core.dir
 
+# Clang is to read the standard library of the GCC that builds the code.
+WITH_GCC = --gcc-install-dir=$(dir $(shell $(CXX) -print-libgcc-file-name))
 TIDY = run-clang-tidy-22 -quiet -j $(JOBS) -config-file .clang-tidy \
-  -removed-arg=-fschedule-insns -removed-arg=-fsched-pressure -extra-arg=-Wno-error
+  -removed-arg=-fschedule-insns -removed-arg=-fsched-pressure -extra-arg=-Wno-error \
+  -extra-arg=$(WITH_GCC)
 
 SANITIZED = -DMILLPOND_BUILD_TESTS=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS
 ADDRESS = -O1 -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -97,7 +100,7 @@ test-install: build/installed
 fuzz: test-packages
 	@tools/need-packages clang-22 libclang-rt-22-dev
 	$(CONFIGURE) -B build/fuzz -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_COMPILE_WARNING_AS_ERROR=OFF \
-	  $(SANITIZED)='$(ADDRESS) -fsanitize=fuzzer-no-link'
+	  $(SANITIZED)='$(ADDRESS) -fsanitize=fuzzer-no-link $(WITH_GCC)'
 	cmake --build build/fuzz -j $(JOBS) --target fuzz_model_loader
 	mkdir -p build/fuzz/corpus && cp tests/fixtures/*/*.millpond build/fuzz/corpus
 	cd build/fuzz && tests/cpp/fuzz_model_loader corpus -max_total_time=600 -timeout=20 -max_len=30000
