@@ -8,6 +8,7 @@ import millpond as mp
 import numpy as np
 import pytest
 from distributed import Client
+from distributed.protocol import dumps
 
 STUDY = {
     "trials": 3,
@@ -242,3 +243,28 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_bytes(tmp_path, long_
             process.kill()
             process.wait()
     assert files_in(tmp_path / "out") == expected
+
+
+def local_client():
+    return Client(n_workers=1, processes=False, dashboard_address=None, set_as_default=False)
+
+
+def own_series_study():
+    settings = {"training_steps": 100, "forecast_steps": 10, "units": 10, "ridge": 1e-6}
+    return {"trials": 60, "series": mp.systems.lorenz(20_000), "settings": settings}
+
+
+def test_a_cluster_is_sent_the_series_once(tmp_path):
+    study, sizes = own_series_study(), []
+    with local_client() as client:
+        send = client._send_to_scheduler
+        client._send_to_scheduler = lambda m: (sizes.append(sum(map(len, dumps(m)))), send(m))
+        mp.sweep(study, tmp_path, executor=client)
+    assert sum(size > study["series"].nbytes for size in sizes) == 1
+
+
+def test_a_lost_cluster_is_a_clear_error_and_the_sweep_carries_on(tmp_path):
+    study = own_series_study() | {"trials": 1000}
+    with local_client() as client, pytest.raises(ConnectionError, match="scheduler was lost"):
+        mp.sweep(study, tmp_path, executor=client, progress=lambda *_: client.close())
+    assert len(mp.sweep(study, tmp_path).trials) == 1000
