@@ -166,13 +166,15 @@ std::optional<Calibration> calibrate(const Backtest& backtest, bool chose_the_mo
   const double evidence = std::max(count_independent(backtest), 1.0);
 
   const double middle = mean_log_step(misses);
+  // Paths that grow too fast are the likelier fault, since an average keeps members that wander.
+  const double slope = slope_of_excess(misses);
   const double tilt =
-      std::clamp(slope_of_excess(misses) * evidence / (2 * evidence + 10), -0.5, 0.5);
+      std::clamp(slope * evidence / (slope < 0 ? evidence + 5 : 1.5 * evidence + 8), -0.5, 0.5);
 
   // The scale is itself uncertain, which makes tails heavy, as in Student's distribution.
   const bool is_chaos = is_chaotic(backtest);
   const double unevenness = is_chaos ? unevenness_of(backtest) : 0;
-  double scatter = 0.5 / std::sqrt(evidence);
+  double scatter = 0.6 / std::sqrt(evidence);
   const double by_chance = 0.8 / std::sqrt(evidence);
   while (scatter < (is_chaos ? 2 : 0.5) && excess_of(misses, tilt, scatter).of_tails > by_chance)
     scatter += 0.15;
@@ -186,7 +188,7 @@ std::optional<Calibration> calibrate(const Backtest& backtest, bool chose_the_mo
     if (backtest.methods.front().by_step.front() < 10 * near_rounding)
       calibration.gain = std::max(calibration.gain, 1.0);
   } else {
-    calibration.stretch *= std::exp(excess + (chose_the_model ? 0.15 : 0) / std::sqrt(evidence));
+    calibration.stretch *= std::exp(excess);
   }
   // A few rows hide what the series can do, from the model and from its backtest alike.
   if (chose_the_model) calibration.stretch *= 1 + std::pow(real(fewest_rows) / real(rows), 2);

@@ -17,7 +17,7 @@ std::vector<const Member*> members_with_errors(const Average& average) {
     if (member.model->errors.size() > 1) members.push_back(&member);
   }
   require(!members.empty(), "the model has no errors to draw from; fit it again, on more rows");
-  members.resize(std::max<size_t>(1, std::lround(real(members.size()) * 0.7)));
+  members.resize(std::max<size_t>(1, std::lround(real(members.size()) * 0.6)));
   return members;
 }
 
