@@ -183,7 +183,8 @@ Example example_forecast(const Options& options) {
   const Value settings =
       protocol_settings(options.protocol.value_or("tutorial")).without("integrator");
   Forecaster model =
-      Forecaster(Esn({.activation = "swish(beta=0.6)", .seed = seed})).with(settings);
+      Forecaster(Esn({.activation = "swish(beta=0.6)", .seed = seed}), {.robust = false})
+          .with(settings);
   Example example{Matrix(rows.slice_rows(training_rows, forecast_rows)), {}};
   try {
     example.forecast = model.fit(rows.slice_rows(0, training_rows)).forecast(forecast_rows);
