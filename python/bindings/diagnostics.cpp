@@ -30,6 +30,7 @@ void bind_diagnostics(nb::module_& module) {
         return std::pair(found.distribution, found.spectrum);
       },
       Computing());
+  module.def("season_strength", season_strength, Computing());
   module.def("find_period", [](ConstView series) { return find_period(series); }, Computing());
   module.def("correlation", [](const Vector& x, const Vector& y) {
     require(x.size() == y.size(), "x and y must have one length");

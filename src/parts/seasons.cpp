@@ -5,7 +5,7 @@
 #include <complex>
 #include <numbers>
 
-#include "base/checks.hpp"
+#include "base/fields.hpp"
 #include "base/parallel.hpp"
 #include "base/statistics.hpp"
 #include "parts/seasonal_profile.hpp"
@@ -142,6 +142,74 @@ Vector comparable(Vector values) {
 }
 
 }  // namespace
+
+Periods::Periods(Vector lengths) : lengths_(std::move(lengths)) {
+  std::erase(lengths_, 1.0);
+  for (const double length : lengths_)
+    require(length >= 2 && length <= 1e6, "period must be 1, for none, or from 2 to 1e6, got ",
+            length);
+  std::ranges::sort(lengths_);
+  lengths_.erase(std::ranges::unique(lengths_).begin(), lengths_.end());
+  require(lengths_.size() <= 8, "period may list at most 8 seasons, got ", lengths_.size());
+}
+
+Periods Periods::from_value(const Value& value) { return Periods(value.numbers("period")); }
+Value Periods::to_value() const {
+  return lengths_.size() > 1 ? list_of(lengths_) : Value(longest());
+}
+
+double season_strength(ConstView series, Index period) {
+  Range::count(2, limits::steps).check("period", period);
+  double sum = 0;
+  for (Index c = 0; c < series.cols && 2 * period < series.rows; ++c)
+    sum += weigh(less_moving_average(column_of(series, c), period), period).explained /
+           real(series.cols);
+  return sum;
+}
+
+Periods find_periods(ConstView series, std::span<const double> expected) {
+  constexpr Index most_rows = 30'000;
+  constexpr double significance_if_expected = 3;
+  const double strongest = find_period(series);
+  Vector tried(expected.begin(), expected.end());
+  const bool is_day =
+      strongest == 24 || strongest == 48 || strongest == 96 || strongest == 144 || strongest == 288;
+  if (is_day) tried.insert(tried.end(), {strongest, 7 * strongest});
+  if (strongest == 168 || strongest == 336) tried.insert(tried.end(), {strongest / 7, strongest});
+  if (strongest == 7 || std::abs(strongest - 365.25) < 4) tried.insert(tried.end(), {7, 365.25});
+  // A strongest season near to one of those is that one, seen through noise.
+  std::erase_if(tried,
+                [&](double period) { return period < 2 || 2.5 * period > real(series.rows); });
+  const auto is_near = [&](double period) { return std::abs(period / strongest - 1) < 0.02; };
+  if (strongest > 1 && std::ranges::none_of(tried, is_near)) {
+    if (!is_calendar_period(strongest) || tried.empty()) return strongest;
+    tried.push_back(strongest);
+  }
+
+  const Index rows = std::min(series.rows, most_rows);
+  std::vector<Vector> columns;
+  for (Index c = 0; c < std::min<Index>(series.cols, 8); ++c)
+    columns.push_back(comparable(column_of(series.slice_rows(series.rows - rows, rows), c)));
+  Vector found;
+  const Periods candidates(tried);
+  for (const double period : candidates.lengths()) {
+    const Index whole = std::lround(period);
+    bool is_there = false;
+    for (Vector& values : columns) {
+      const Evidence evidence = weigh(less_moving_average(values, whole), whole);
+      is_there |= evidence.explained > 0.02 &&
+                  evidence.significance > (std::ranges::contains(expected, period)
+                                               ? significance_if_expected
+                                               : least_significance);
+      Vector terms(2 * harmonics_for(period));
+      fit_seasonal_profile(values, period, terms);
+      for (Index t = 0; t < rows; ++t) values[t] -= seasonal_value(terms, period, real(t));
+    }
+    if (is_there || (is_near(period) && (found.empty() || period != candidates.longest())))
+      found.push_back(period);
+  }
+  return found.empty() ? Periods(strongest) : Periods(found);
+}
 
 bool is_calendar_period(double period) {
   return std::fmod(period, 24) == 0 || std::ranges::any_of(calendar_periods, [&](Index p) {
