@@ -2,22 +2,23 @@
 
 namespace millpond::python {
 
+Value summary_of(const Backtest::Method& method) {
+  return {{"name", method.name},
+          {"errors", method.errors},
+          {"scaled_error", method.scaled_error},
+          {"by_step", method.by_step},
+          {"is_ahead", method.standing == Backtest::Method::Standing::ahead}};
+}
+
 void bind_backtest(nb::module_& module) {
   nb::class_<Backtest>(module, "Backtest")
       .def("summary",
            [](const Backtest& result) -> Value {
-             const auto method = [](const Backtest::Method& m) -> Value {
-               return {{"name", m.name},
-                       {"errors", m.errors},
-                       {"scaled_error", m.scaled_error},
-                       {"by_step", m.by_step},
-                       {"is_ahead", m.standing == Backtest::Method::Standing::ahead}};
-             };
              const auto outlier = [](const Backtest::Outlier& o) -> Value {
                return Value::List{o.row, o.column, o.value};
              };
              return {{"outliers", list_of(result.outliers, outlier)},
-                     {"methods", list_of(result.methods, method)},
+                     {"methods", list_of(result.methods, summary_of)},
                      {"best", result.best().name},
                      {"period", result.period},
                      {"origins", list_of(result.origins)},

@@ -43,6 +43,7 @@ Value fitted_member(const Value& old) {
       {{"stages", stages},
        {"options", as_it_behaved(old["options"])},
        {"memory", memory},
+       {"window", {}},
        {"inside", (options.standardise ? Scaling::identity(data.columns()) : data).store()},
        {"errors", forecasting::ErrorPool(std::ssize(roles.outputs)).store()},
        {"unseen", Vector(roles.outputs.size())},

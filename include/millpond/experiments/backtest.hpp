@@ -73,6 +73,9 @@ struct Backtest {
   std::vector<Outlier> outliers;
 };
 
+/// The first if every other is behind it; otherwise the best of those that are not.
+const Backtest::Method& best_of(const std::vector<Backtest::Method>& methods);
+
 /// Fits copies of `model`, which need not be fitted itself. Of several series, the last is
 /// forecast.
 Backtest backtest(const Forecaster& model, std::span<const ConstView> series,

@@ -9,6 +9,7 @@
 #include "millpond/base/random.hpp"
 #include "millpond/parts/readout.hpp"
 #include "millpond/parts/reservoir.hpp"
+#include "millpond/parts/seasons.hpp"
 #include "millpond/tasks/calibration.hpp"
 #include "millpond/tasks/description.hpp"
 #include "millpond/tasks/forecast_stream.hpp"
@@ -51,15 +52,14 @@ struct ForecasterOptions {
   Seed seed = 0;
   /// The readout predicts so many rows at once, and only then are they fed back. On a noisy series
   /// that keeps one step's errors out of the next. An example needs all of those rows without gaps.
-  /// It cannot be more than 1 with drivers or local reservoirs.
+  /// It cannot be more than 1 with local reservoirs.
   Index direct_steps = 1;
 
   // Fed-back columns are transformed in this order, and forecasts are transformed back.
   /// Between 0, for logarithms, and 1. Less than 1 steadies a variance that grows with the level.
   double power = 1;
   Trend trend = Trend::none;
-  /// The length of a season, which need not be whole; 1 for none.
-  double period = 1;
+  Periods period = 1;
   /// Hold what the readout predicts to within a quarter of its training range beyond that range.
   /// A forecast then cannot blow up, and only `trend` can take it far from the data.
   bool confine = false;
@@ -72,6 +72,9 @@ struct ForecasterOptions {
 
   /// Columns whose future is known. They are read at the step being forecast, and not forecast.
   std::vector<Index> drivers = {};
+  /// With so many random units, the drivers' effect may bend, lag, and vary over the seasons. It is
+  /// then taken off first, and with no `trend` the seasons are not smoothed as well.
+  Index driver_units = 0;
   /// Columns that are forecast but never read, so they may be absent from a history.
   std::vector<Index> inferred = {};
   /// Take NaN as a missing value: the state advances, and the row stays out of the fit.
@@ -140,6 +143,7 @@ class Forecaster {
   const ReservoirPtr& reservoir() const { return members_.front().reservoir; }
   const ForecasterOptions& options() const { return members_.front().options; }
   /// It maps the features to the next `direct_steps` rows, end to end, in the model's scaled units.
+  /// A Window has no such single map, and throws.
   const Readout& readout() const;
   /// The number of training columns.
   Index channels() const;

@@ -109,7 +109,10 @@ void list_fields(BacktestOptions& options, Fields& fields) {
   fields("baselines", options.baselines);
 }
 
-const Backtest::Method& Backtest::best() const {
+const Backtest::Method& Backtest::best() const { return best_of(methods); }
+
+const Backtest::Method& best_of(const std::vector<Backtest::Method>& methods) {
+  using Method = Backtest::Method;
   auto rivals = methods | std::views::drop(1) | std::views::filter([](const Method& method) {
                   return method.standing != Method::Standing::behind;
                 });
@@ -134,12 +137,13 @@ Backtest backtest(const Forecaster& model, std::span<const ConstView> series,
 
   Backtest result;
   result.outliers = differences(series.back(), cleaned);
-  result.period = options.period ? *options.period : find_period(outputs);
+  result.period = options.period ? *options.period : find_periods(outputs).cycle();
   result.deviations = Scaling::of(column_moments(outputs)).spread;
   result.calibration = model.calibration().value_or(Calibration());
   result.follows = std::ranges::any_of(model.members(), [](const Forecaster& member) {
     return member.baseline().empty() &&
-           (member.options().trend != Trend::none || member.options().period > 1);
+           (member.options().trend != Trend::none || member.options().period.any() ||
+            member.settings()["kind"].text() == "window");
   });
   const Index origin_rows = rows - options.horizon / 2;
   const Index count = std::min(options.origins, origin_rows);

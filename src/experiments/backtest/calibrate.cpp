@@ -168,8 +168,9 @@ std::optional<Calibration> calibrate(const Backtest& backtest, bool chose_the_mo
   const double middle = mean_log_step(misses);
   // Paths that grow too fast are the likelier fault, since an average keeps members that wander.
   const double slope = slope_of_excess(misses);
-  const double tilt =
-      std::clamp(slope * evidence / (slope < 0 ? evidence + 5 : 1.5 * evidence + 8), -0.5, 0.5);
+  const double tilt = std::clamp(
+      slope * evidence / (slope < 0 && !is_chaotic(backtest) ? evidence + 5 : 1.5 * evidence + 8),
+      -0.5, 0.5);
 
   // The scale is itself uncertain, which makes tails heavy, as in Student's distribution.
   const bool is_chaos = is_chaotic(backtest);
@@ -184,9 +185,9 @@ std::optional<Calibration> calibrate(const Backtest& backtest, bool chose_the_mo
   // so paths are stretched instead. But only larger errors leave chaos its limit. Those of the
   // final model, with more of the attractor to learn from, are smaller than the backtest's.
   if (is_chaos) {
-    calibration.gain *= std::exp(excess - 0.15 - 0.4 * unevenness);
+    calibration.gain *= std::exp(excess - 0.2 - 0.15 * unevenness);
     if (backtest.methods.front().by_step.front() < 10 * near_rounding)
-      calibration.gain = std::max(calibration.gain, 1.0);
+      calibration.gain = std::max(calibration.gain, 1.25);
   } else {
     calibration.stretch *= std::exp(excess);
   }

@@ -6,9 +6,10 @@ namespace millpond {
 
 /// One method's forecasts from the origins of a backtest, scored against its truths.
 struct MethodErrors {
+  MethodErrors() = default;
   MethodErrors(std::string_view name, std::span<const Matrix> forecasts, const Backtest& backtest);
 
-  Backtest::Method summary;
+  Backtest::Method summary{};
   /// For each row from the first origin on, the mean error in deviations of the forecasts that
   /// reach it; NaN if none does.
   Vector by_row;

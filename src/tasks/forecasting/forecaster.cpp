@@ -8,6 +8,7 @@
 #include "parts/diagnostics/lyapunov.hpp"
 #include "tasks/forecasting/average.hpp"
 #include "tasks/forecasting/error_table.hpp"
+#include "tasks/forecasting/stages/driver_response.hpp"
 #include "tasks/forecasting/training.hpp"
 
 namespace millpond {
@@ -31,16 +32,13 @@ void list_fields(ForecasterOptions& options, Fields& fields) {
   fields("power", options.power, {0, 1});
   fields.choice("trend", options.trend,
                 {"none", "level", "drift", "damped", "linear", "last", "saturating"});
-  fields("period", options.period, {1, 1e6});
-  require(options.period == 1 || options.period >= 2,
-          "period must be 1, for none, or at least 2, got ", options.period);
+  fields("period", options.period);
   fields("confine", options.confine);
   fields("robust", options.robust);
   fields.automatic("scale_each", options.scale_each);
   fields("drivers", options.drivers, Range::at_least(0));
-  require(options.direct_steps == 1 || options.drivers.empty(),
-          "direct_steps must be 1 with drivers, which are read a step at a time, got ",
-          options.direct_steps);
+  fields("driver_units", options.driver_units,
+         Range::count(0, forecasting::DriverResponse::most_units));
   fields("inferred", options.inferred, Range::at_least(0));
   fields("fill_gaps", options.fill_gaps);
 }
@@ -154,7 +152,7 @@ Vector Forecaster::lyapunov_spectrum(Index count, Index steps, double dt) const 
     const auto middle = point.begin() + std::ssize(at.reservoir);
     forecasting::State state(model.loop,
                              {{point.begin(), middle}, {middle, point.end()}, at.memory});
-    state.predict(model.readout);
+    state.predict(model.head());
     at = state.position();
     std::ranges::copy(at.latest, std::ranges::copy(at.reservoir, point.begin()).out);
   };
@@ -163,7 +161,11 @@ Vector Forecaster::lyapunov_spectrum(Index count, Index steps, double dt) const 
   return exponents;
 }
 
-const Readout& Forecaster::readout() const { return end().first().readout; }
+const Readout& Forecaster::readout() const {
+  require(!end().first().window,
+          "a Window has a readout for each kind of window, and no single one");
+  return end().first().readout;
+}
 Index Forecaster::channels() const { return end().first().loop.roles.columns; }
 
 const Average& Forecaster::end() const {

@@ -37,7 +37,7 @@ double pilot_loss(const ForecasterOptions& given, std::span<const ConstView> ser
     State state(model->loop, rows);
     Moments errors;
     for (Index t = 1; t < rows.rows; ++t) {
-      const RowError error(state.step(rows.row(t), model->readout), truth.row(t), deviations);
+      const RowError error(state.step(rows.row(t), model->head()), truth.row(t), deviations);
       if (t > model->warmup) errors.add(std::min(error.mean_absolute, 1e6));
     }
     losses.add(std::log(errors.mean() + epsilon));

@@ -13,7 +13,7 @@ namespace millpond::forecasting {
 class Anchor final : public Stage {
  public:
   static bool is_wanted(const ForecasterOptions& options) {
-    return options.robust && options.trend == Trend::none && options.period == 1 &&
+    return options.robust && options.trend == Trend::none && !options.period.any() &&
            options.drivers.empty();
   }
 
@@ -22,7 +22,7 @@ class Anchor final : public Stage {
     for (const Index c : columns_) {
       Vector values;
       for (const ConstView& rows : series) values.append_range(column_of(rows, c));
-      watches_.emplace_back(values, 1);
+      watches_.push_back(context.is_level_free ? LevelWatch() : LevelWatch(values, 1));
     }
   }
   Anchor(const StageContext& context, const Value& stored) : columns_(context.roles.fed_back) {

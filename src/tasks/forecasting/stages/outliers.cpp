@@ -38,6 +38,10 @@ Vector steps_of(std::span<const ConstView> series, Index column, double usual_si
   return steps;
 }
 
+Index whole_season(double period) {
+  return period > 1 && period == std::round(period) ? std::lround(period) : 0;
+}
+
 /// Whether its zeros, if any, come in a few runs and lie far below all else.
 bool has_only_closures(std::span<const double> values, double usual_size) {
   Index runs = 0, low = 0;
@@ -53,10 +57,7 @@ bool has_only_closures(std::span<const double> values, double usual_size) {
 
 Outliers::Outliers(const StageContext& context)
     : roles_(context.roles),
-      period_(context.options.period == std::round(context.options.period) &&
-                      context.options.period > 1
-                  ? std::lround(context.options.period)
-                  : 0),
+      period_(whole_season(context.options.period.cycle())),
       each_(first_step + period_),
       limits_(roles_.columns, limit_count, infinity) {}
 

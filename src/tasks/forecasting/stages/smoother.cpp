@@ -32,31 +32,44 @@ std::pair<double, double> centre_of_end(std::span<const double> values, Index co
 
 }  // namespace
 
-Index Smoother::phases() const { return std::lround(period_); }
-
-Index Smoother::memory_size() const {
-  return first_correction + phases() + 2 * harmonics_for(period_);
+Smoother::Smoother(Trend trend, const Periods& periods) : trend_(trend) {
+  // With no season, there is one of a single phase.
+  const bool has_several = periods.any() && trend != Trend::last;
+  for (const double period : has_several ? periods.lengths() : Vector{periods.longest()}) {
+    const Index first = seasons_.empty() ? Index{first_correction} : seasons_.back().end,
+                phases = std::lround(period);
+    seasons_.push_back(
+        {period, phases, first, first + phases, first + phases + 2 * harmonics_for(period)});
+  }
 }
 
-std::span<double> Smoother::terms_in(std::span<double> memory) const {
-  return memory.subspan(first_correction + phases(), 2 * harmonics_for(period_));
+Index Smoother::memory_size() const { return seasons_.back().end; }
+
+double Smoother::fixed_seasons(std::span<const double> memory, double step) const {
+  double sum = 0;
+  for (const Season& season : seasons_) {
+    if (season.period > 1)
+      sum += seasonal_value(memory.subspan(season.terms, season.end - season.terms), season.period,
+                            step);
+  }
+  return sum;
 }
 
 void Smoother::start(std::span<const double> values, std::span<double> memory) const {
   const Index count = std::ssize(values);
-  require(period_ == 1 || real(count) >= 2 * period_, "a season of ", period_,
-          " steps needs at least ", std::ceil(2 * period_), " rows, got ", count);
+  const double longest = seasons_.back().period;
+  require(longest == 1 || real(count) >= 2 * longest, "a season of ", longest,
+          " steps needs at least ", std::ceil(2 * longest), " rows, got ", count);
   std::ranges::fill(memory.first(memory_size()), 0.0);
-  // Steps are counted from the start of the stretch that the season is taken from, less whole
-  // cycles.
-  const Index skipped = std::max<Index>(count - std::max(most_values, 4 * phases()), 0);
-  const auto terms = terms_in(memory);
   Vector adjusted(values.begin(), values.end());
-  if (period_ > 1) {
+  for (const Season& season : seasons_) {
+    if (season.period == 1) continue;
+    const auto terms = memory.subspan(season.terms, season.end - season.terms);
     Vector recent = adjusted;
-    std::fill_n(recent.begin(), skipped, not_a_number);
-    fit_seasonal_profile(recent, period_, terms);
-    for (Index t = 0; t < count; ++t) adjusted[t] -= seasonal_value(terms, period_, real(t));
+    std::fill_n(recent.begin(),
+                std::max<Index>(count - std::max(most_values, 4 * season.phases), 0), not_a_number);
+    fit_seasonal_profile(recent, season.period, terms);
+    for (Index t = 0; t < count; ++t) adjusted[t] -= seasonal_value(terms, season.period, real(t));
   }
   const auto [early_place, early] =
       centre_of_end(adjusted, trend_ == Trend::none ? count : static_cast<Index>(opening_), false);
@@ -67,23 +80,26 @@ void Smoother::start(std::span<const double> values, std::span<double> memory) c
   if (trend_ == Trend::saturating) memory[slope_slot] = curve_.step_from(early);
   memory[expected_slot] = early - memory[slope_slot] * early_place;
   memory[level_slot] = memory[expected_slot] - phi_ * memory[slope_slot];
-  memory[expected_slot] += seasonal_value(terms, period_, 0);
+  memory[expected_slot] += fixed_seasons(memory, 0);
 }
 
-void Smoother::step(double error, std::span<double> memory, double next_season) const {
-  const Index phase = step_number(memory[step_slot]++) % phases();
+void Smoother::step(double error, std::span<double> memory, double next_fixed) const {
+  const Index now = step_number(memory[step_slot]++);
   memory[slope_slot] *= phi_;
   memory[level_slot] += memory[slope_slot] + alpha_ * error;
   memory[slope_slot] += alpha_ * beta_ * error;
   if (trend_ == Trend::saturating) memory[slope_slot] = curve_.step_from(memory[level_slot]);
-  memory[first_correction + phase] += (1 - alpha_) * gamma_ * error;
-  memory[expected_slot] = memory[level_slot] + phi_ * memory[slope_slot] + next_season +
-                          memory[first_correction + (phase + 1) % phases()];
+  memory[expected_slot] = memory[level_slot] + phi_ * memory[slope_slot] + next_fixed;
+  for (const Season& season : seasons_) {
+    const Index phase = now % season.phases;
+    memory[season.corrections + phase] += (1 - alpha_) * season.gamma * error;
+    memory[expected_slot] +=
+        memory[season.corrections + (phase + 1 < season.phases ? phase + 1 : 0)];
+  }
 }
 
 void Smoother::update(double error, std::span<double> memory) const {
-  step(error, memory,
-       period_ > 1 ? seasonal_value(terms_in(memory), period_, memory[step_slot] + 1) : 0);
+  step(error, memory, fixed_seasons(memory, memory[step_slot] + 1));
 }
 
 void Smoother::move_level(double amount, std::span<double> memory) {
@@ -102,14 +118,15 @@ Vector Smoother::errors(std::span<const double> values) const {
   return errors;
 }
 
-Smoother::Smoother(Trend trend, double period, std::span<const double> values)
-    : Smoother(trend, period) {
+Smoother::Smoother(Trend trend, const Periods& periods, std::span<const double> values)
+    : Smoother(trend, periods) {
   if (trend == Trend::last) {
-    (period > 1 ? gamma_ : alpha_) = 1;
+    (periods.any() ? seasons_[0].gamma : alpha_) = 1;
     return;
   }
-  if (trend == Trend::saturating) curve_ = GrowthCurve(values, period);
-  values = values.last(std::min<size_t>(values.size(), std::max(most_values, 4 * phases())));
+  if (trend == Trend::saturating) curve_ = GrowthCurve(values, periods.longest());
+  values = values.last(
+      std::min<size_t>(values.size(), std::max(most_values, 4 * seasons_.back().phases)));
   struct Rate {
     double* value;
     double low, first, high;
@@ -120,15 +137,17 @@ Smoother::Smoother(Trend trend, double period, std::span<const double> values)
   if (trend == Trend::damped) free.push_back({&phi_, 0.8, 0.95, 0.98});
   // The starting season has seen all of the values, so the error understates how fast it changes.
   // A long season has many corrections, each from one noisy value a cycle, and must move slowly.
-  const double least_gamma = std::min(0.25, 3 / period);
-  if (period > 1) free.push_back({&gamma_, least_gamma, least_gamma, 0.8});
+  for (Season& season : seasons_) {
+    const double least = std::min(0.25, 3 / season.period);
+    if (season.period > 1)
+      free.push_back({&season.gamma, least, least, 0.8 / real(seasons_.size())});
+  }
   for (const Rate& rate : free) *rate.value = rate.first;
 
   Vector initial(memory_size());
   start(values, initial);
   Vector seasons(values.size());
-  for (size_t t = 0; t < values.size(); ++t)
-    seasons[t] = seasonal_value(terms_in(initial), period, real(t + 1));
+  for (size_t t = 0; t < values.size(); ++t) seasons[t] = fixed_seasons(initial, real(t + 1));
   const double unit = std::max(Moments(values).deviation(), std::numeric_limits<double>::min());
   const auto squared_error = [&] {
     Vector memory = initial;
@@ -140,7 +159,7 @@ Smoother::Smoother(Trend trend, double period, std::span<const double> values)
     }
     return sum;
   };
-  // A compass search: there are at most four rates, and the error is smooth in them.
+  // A compass search: there are few rates, and the error is smooth in them.
   const auto descend = [&] {
     double best = squared_error();
     for (int halvings = 1; halvings <= 7; ++halvings) {
@@ -168,23 +187,29 @@ Smoother::Smoother(Trend trend, double period, std::span<const double> values)
 }
 
 Vector Smoother::rates() const {
-  Vector numbers{alpha_, beta_, gamma_, phi_, opening_};
+  Vector numbers{alpha_, beta_, seasons_[0].gamma, phi_, opening_};
+  for (const Season& season : seasons_ | std::views::drop(1)) numbers.push_back(season.gamma);
   if (trend_ == Trend::saturating) numbers.append_range(curve_.numbers());
   return numbers;
 }
 
-Smoother Smoother::with_rates(Trend trend, double period, const Vector& rates) {
+Smoother Smoother::with_rates(Trend trend, const Periods& periods, const Vector& rates) {
+  Smoother smoother(trend, periods);
+  const Index seasons = std::ssize(smoother.seasons_);
   require_channels("the smoothing rates", as_row(rates),
-                   5 + (trend == Trend::saturating ? GrowthCurve::size : 0));
-  Range::count(1, limits::steps).check("the opening of the smoothing", rates[4]);
-  for (const double rate : rates | std::views::take(4)) Range{0, 1}.check("a smoothing rate", rate);
-  Smoother smoother(trend, period);
-  smoother.alpha_ = rates[0];
-  smoother.beta_ = rates[1];
-  smoother.gamma_ = rates[2];
-  smoother.phi_ = rates[3];
-  smoother.opening_ = rates[4];
-  if (trend == Trend::saturating) smoother.curve_ = GrowthCurve(std::span(rates).subspan(5));
+                   4 + seasons + (trend == Trend::saturating ? GrowthCurve::size : 0));
+  const auto rate = [&](Index i) {
+    Range{0, 1}.check("a smoothing rate", rates[i]);
+    return rates[i];
+  };
+  smoother.alpha_ = rate(0);
+  smoother.beta_ = rate(1);
+  smoother.phi_ = rate(3);
+  Range::count(1, limits::steps)
+      .check("the opening of the smoothing", smoother.opening_ = rates[4]);
+  for (Index i = 0; i < seasons; ++i) smoother.seasons_[i].gamma = rate(i == 0 ? 2 : 4 + i);
+  if (trend == Trend::saturating)
+    smoother.curve_ = GrowthCurve(std::span(rates).subspan(4 + seasons));
   return smoother;
 }
 

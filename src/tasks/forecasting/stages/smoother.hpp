@@ -7,7 +7,7 @@
 
 namespace millpond::forecasting {
 
-/// Follows the level, slope and season of one column by exponential smoothing, so that the
+/// Follows the level, slope and seasons of one column by exponential smoothing, so that the
 /// reservoir is left only what they do not explain. It looks only backward, which lets it run in a
 /// closed loop.
 ///
@@ -16,7 +16,7 @@ namespace millpond::forecasting {
 class Smoother {
  public:
   /// Chooses α, β, γ and φ, and how to start, for the least squared error over `values`.
-  Smoother(Trend trend, double period, std::span<const double> values);
+  Smoother(Trend trend, const Periods& periods, std::span<const double> values);
 
   /// Its running state is kept by the caller, in so many numbers.
   Index memory_size() const;
@@ -30,19 +30,27 @@ class Smoother {
   Vector errors(std::span<const double> values) const;
 
   Vector rates() const;
-  static Smoother with_rates(Trend trend, double period, const Vector& rates);
+  static Smoother with_rates(Trend trend, const Periods& periods, const Vector& rates);
 
  private:
-  Smoother(Trend trend, double period) : trend_(trend), period_(period) {}
-  Index phases() const;
-  std::span<double> terms_in(std::span<double> memory) const;
-  void step(double error, std::span<double> memory, double next_season) const;
+  /// A fixed Fourier series, and a learned correction for each phase. They lie in the memory.
+  struct Season {
+    double period;
+    Index phases;
+    Index corrections;
+    Index terms;
+    Index end;
+    double gamma = 0;
+  };
+
+  Smoother(Trend trend, const Periods& periods);
+  double fixed_seasons(std::span<const double> memory, double step) const;
+  void step(double error, std::span<double> memory, double next_fixed) const;
 
   Trend trend_;
-  double period_;
+  std::vector<Season> seasons_;
   double alpha_ = 0;
   double beta_ = 0;
-  double gamma_ = 0;
   double phi_ = 1;
   double opening_ = 3;  // the values that give the first level
   GrowthCurve curve_;   // which gives the slope, if the trend is saturating

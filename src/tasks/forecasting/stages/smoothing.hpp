@@ -14,7 +14,7 @@ namespace millpond::forecasting {
 class Smoothing final : public Stage {
  public:
   static bool is_wanted(const ForecasterOptions& options) {
-    return options.trend != Trend::none || options.period > 1;
+    return options.trend != Trend::none || (options.period.any() && options.driver_units == 0);
   }
 
   Smoothing(const StageContext& context, std::span<const ConstView> series)
@@ -30,7 +30,8 @@ class Smoothing final : public Stage {
       jumps_.push_back(is_watched ? limit_for(steps_across_gaps(values)) : infinity);
       values = without_jumps(values, jumps_.back());
       each_ = smoothers_.emplace_back(options.trend, options.period, values).memory_size();
-      if (watches) watches_.emplace_back(smoothers_.back().errors(values), options.period);
+      if (watches)
+        watches_.emplace_back(smoothers_.back().errors(values), options.period.shortest());
     }
   }
   Smoothing(const StageContext& context, const Value& stored)
