@@ -8,20 +8,21 @@
 namespace millpond::forecasting {
 
 /// Takes off what the drivers add at once, in proportion. Smoothing would otherwise take a
-/// promotion for a change of level or a part of the season. The reservoir is left the rest of their
-/// effect.
+/// promotion for a change of level or a part of the season, and direct steps would miss it. The
+/// reservoir is left the rest of their effect.
 class DriverEffects final : public Stage {
  public:
   static bool is_wanted(const ForecasterOptions& options) {
-    return !options.drivers.empty() && options.trend != Trend::last &&
-           (options.trend != Trend::none || options.period > 1);
+    return !options.drivers.empty() && options.driver_units == 0 && options.trend != Trend::last &&
+           (options.trend != Trend::none || options.period.any() || options.direct_steps > 1);
   }
 
   /// By least squares on changes from row to row, and from season to season, which leave out
   /// whatever smoothing will follow.
   DriverEffects(const StageContext& context, std::span<const ConstView> series)
       : roles_(context.roles), effects_(std::ssize(roles_.fed_back), std::ssize(roles_.drivers)) {
-    const Index lag = context.options.period > 1 ? std::lround(context.options.period) : 0;
+    const Index lag =
+        context.options.period.any() ? std::lround(context.options.period.shortest()) : 0;
     Vector changes;
     for (const ConstView& rows : series) {
       for (Index t = lag + 1; t < rows.rows; ++t) {

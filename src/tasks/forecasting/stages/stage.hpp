@@ -51,6 +51,8 @@ struct StageContext {
   const Roles& roles;
   /// As in a field. They then share one scale.
   bool columns_are_alike = false;
+  /// Whether the readout measures each forecast from the latest level by itself.
+  bool is_level_free = false;
   /// Whether an earlier stage `follows`.
   bool is_followed = false;
 };

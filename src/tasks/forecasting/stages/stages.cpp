@@ -2,6 +2,7 @@
 #include "tasks/forecasting/stages/anchor.hpp"
 #include "tasks/forecasting/stages/confinement.hpp"
 #include "tasks/forecasting/stages/driver_effects.hpp"
+#include "tasks/forecasting/stages/driver_response.hpp"
 #include "tasks/forecasting/stages/floor.hpp"
 #include "tasks/forecasting/stages/outliers.hpp"
 #include "tasks/forecasting/stages/own_scale.hpp"
@@ -14,15 +15,16 @@ namespace {
 
 /// In the order in which a row passes through them.
 constexpr StageKind stage_kinds[] = {
-    StageKind::of<Floor>("floor"),                   //
-    StageKind::of<Outliers>("outliers"),             //
-    StageKind::of<Power>("power"),                   //
-    StageKind::of<DriverEffects>("driver_effects"),  //
-    StageKind::of<Smoothing>("smoothing"),           //
-    StageKind::of<OwnScale>("own_scale"),            //
-    StageKind::of<Anchor>("anchor"),                 //
-    StageKind::of<Scale>("scale"),                   //
-    StageKind::of<Confinement>("confinement"),       //
+    StageKind::of<Floor>("floor"),                     //
+    StageKind::of<Outliers>("outliers"),               //
+    StageKind::of<Power>("power"),                     //
+    StageKind::of<DriverResponse>("driver_response"),  //
+    StageKind::of<DriverEffects>("driver_effects"),    //
+    StageKind::of<Smoothing>("smoothing"),             //
+    StageKind::of<OwnScale>("own_scale"),              //
+    StageKind::of<Anchor>("anchor"),                   //
+    StageKind::of<Scale>("scale"),                     //
+    StageKind::of<Confinement>("confinement"),         //
 };
 
 }  // namespace
