@@ -7,6 +7,7 @@
 #include "millpond/parts/nvar.hpp"
 #include "millpond/parts/sorn.hpp"
 #include "millpond/parts/stack.hpp"
+#include "millpond/parts/window.hpp"
 #include "parts/extra_features.hpp"
 
 namespace millpond {
@@ -37,12 +38,13 @@ class Registry {
  private:
   std::mutex mutex_;
   std::vector<ReservoirKind> kinds_{
-      ReservoirKind::of<Esn>(),    //
-      ReservoirKind::of<Sorn>(),   //
-      ReservoirKind::of<Nvar>(),   //
-      ReservoirKind::of<Stack>(),  //
-      ReservoirKind::of<Local>(),  //
-      ReservoirKind::of<Analogue>(),
+      ReservoirKind::of<Esn>(),       //
+      ReservoirKind::of<Sorn>(),      //
+      ReservoirKind::of<Nvar>(),      //
+      ReservoirKind::of<Stack>(),     //
+      ReservoirKind::of<Local>(),     //
+      ReservoirKind::of<Analogue>(),  //
+      ReservoirKind::of<Window>(),
   };
   Index built_in_ = std::ssize(kinds_);
 };

@@ -44,6 +44,8 @@ class Readout {
   /// One row, with no allocation and nothing checked. Given several rows end to end, it maps each.
   void apply(std::span<const double> features, std::span<double> outputs) const;
 
+  double apply_one(std::span<const double> features, Index output) const;
+
   static constexpr std::string_view kind = "readout";
   Value store() const;
   static Readout restore(const Value& stored);

@@ -89,7 +89,7 @@ class ForecastExperiment final : public Experiment {
     Index steps = 0;
     for (Index t = 0; t < truth.rows && (scores.capped || wants.nrmse); ++t) {
       if (t % 64 == 0) checkpoint();
-      const auto predicted = member.state.predict(member.model->readout);
+      const auto predicted = member.state.predict(member.model->head());
       if (scores.capped) {
         if (wants.entropy && all_finite(predicted))
           entropy.add(state_entropy(as_row(member.state.features()))[0]);

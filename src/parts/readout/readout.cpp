@@ -74,6 +74,10 @@ Matrix Readout::predict(ConstView states) const {
   return predictions;
 }
 
+double Readout::apply_one(std::span<const double> features, Index output) const {
+  return dot(by_output_.row(output), features) + intercept_[output];
+}
+
 Value Readout::store() const {
   return {{"weights", weights()}, {"intercept", intercept_}, {"ridge", ridge_}};
 }

@@ -37,7 +37,7 @@ Average Average::after(ConstView history) const {
 }
 
 void Average::observe(ConstView rows) {
-  for (Member& member : members_) member.state.observe(rows, &member.model->readout);
+  for (Member& member : members_) member.state.observe(rows, member.model->head());
 }
 
 template <class Move>
@@ -46,7 +46,7 @@ std::span<const double> Average::mean_after(const Move& move) {
   const Index trimmed = std::min(trimmed_, (count - 1) / 2);
   Index lost = 0;
   for (Index m = 0; m < count; ++m) {
-    const auto row = move(members_[m].state, members_[m].model->readout);
+    const auto row = move(members_[m].state, members_[m].model->head());
     const bool is_lost = blow_up.is_at(members_[m].state.excursion(), 0);
     lost += is_lost ? 1 : 0;
     for (Index c = 0; c < votes_.rows(); ++c) votes_(c, m) = is_lost ? infinity : row[c];
@@ -63,12 +63,11 @@ std::span<const double> Average::mean_after(const Move& move) {
 }
 
 std::span<const double> Average::step(std::span<const double> row) {
-  return mean_after([&](State& state, const Readout& readout) { return state.step(row, readout); });
+  return mean_after([&](State& state, Head head) { return state.step(row, head); });
 }
 
 std::span<const double> Average::predict(std::span<const double> drivers) {
-  return mean_after(
-      [&](State& state, const Readout& readout) { return state.predict(readout, drivers); });
+  return mean_after([&](State& state, Head head) { return state.predict(head, drivers); });
 }
 
 Value Average::store() const {

@@ -7,6 +7,10 @@ namespace millpond::forecasting {
 
 ErrorPool::ErrorPool(const Model& model, ConstView series)
     : ErrorPool(std::ssize(model.loop.roles.outputs)) {
+  if (model.window) {
+    collect_runs(model, series);
+    return;
+  }
   const ForecasterOptions& options = model.options;
   const Index warmup = warmup_for(options, series.rows);
   const Index end = observed_rows(series, model.loop.roles).end;
@@ -16,12 +20,12 @@ ErrorPool::ErrorPool(const Model& model, ConstView series)
   const bool needs_all = model.loop.stages.follows() || options.scale_each == true;
   const Index start = needs_all ? 0 : first - 1 - warmup;
   State state(model.loop, series.slice_rows(start, series.rows - start));
-  state.observe(series.slice_rows(start + 1, first - start - 1), &model.readout);
+  state.observe(series.slice_rows(start + 1, first - start - 1), model.head());
 
   Matrix errors(end - first, outputs()), levels(end - first, outputs());
   Index count = 0;
   for (Index t = first; t < end; ++t) {
-    std::ranges::copy(state.step(series.row(t), model.readout), levels.row(count).begin());
+    std::ranges::copy(state.step(series.row(t), model.head()), levels.row(count).begin());
     state.write_errors(errors.row(count));
     count += all_finite(errors.row(count)) && all_finite(levels.row(count)) ? 1 : 0;
   }
@@ -32,6 +36,33 @@ ErrorPool::ErrorPool(const Model& model, ConstView series)
     for (Index t = 0; t < count; ++t) errors_(t, o) /= size_at(o, expected[t]);
     const double mean = Moments(column_of(errors_, o)).mean();
     for (Index t = 0; t < count; ++t) errors_(t, o) -= mean;
+  }
+}
+
+void ErrorPool::collect_runs(const Model& model, ConstView series) {
+  const Transformed seen(model.loop, series);
+  steps_ = model.loop.direct_steps;
+  const Index rows = model.window->options().rows, last = seen.targets.rows() - steps_;
+  const Index span =
+      std::min(last + 1 - std::min(rows / 3, last), std::max<Index>(1000, 6 * steps_));
+  const Index count = std::min(span, std::clamp<Index>(100'000 / (steps_ * outputs()), 16, 200));
+  errors_ = Matrix(std::max<Index>(count, 0) * steps_, outputs());
+  Vector features(model.loop.network->sizes().features), room(model.loop.room);
+  for (Index i = 0; i < count; ++i) {
+    const Index origin = last - i * span / count, known = std::min(origin + 1, rows);
+    for (Index c = 0; c < outputs(); ++c) {
+      copy(seen.inputs.slice_rows(origin + 1 - known, known).slice_cols(c, 1),
+           as_column(std::span(features).subspan((c + 1) * rows - known, known)));
+    }
+    features.back() = real(known);
+    const View run = errors_.slice_rows(i * steps_, steps_);
+    model.window->plan(features, run, room);
+    for (Index s = 0; s < steps_; ++s) {
+      for (Index c = 0; c < outputs(); ++c) {
+        const double error = seen.targets(origin + s, c) - run(s, c);
+        run(s, c) = std::isfinite(error) ? error : s > 0 ? run(s - 1, c) : 0;
+      }
+    }
   }
 }
 
@@ -68,6 +99,8 @@ void ErrorPool::find_law(Index output, const Vector& levels, double power) {
 ErrorPool ErrorPool::restore(const Value& stored) {
   ErrorPool pool;
   pool.errors_ = stored["errors"].matrix();
+  Range::count(1, limits::steps)
+      .check("the steps of the errors", pool.steps_ = stored["steps"].integer());
   pool.laws_ = stored["laws"].matrix();
   require_shape("the laws of the errors", pool.laws_, pool.outputs(), 2);
   require_finite("the errors", pool.errors_);

@@ -32,23 +32,31 @@ Holdout::Holdout(const Reservoir& reservoir, const ForecasterOptions& options,
   const ConstView held = series.back().slice_rows(series.back().rows - fold.rows, fold.rows);
   std::vector<ConstView> head(series.begin(), series.end());
   head.back().rows -= fold.rows;
-  loop_ = prepare_loop(reservoir, options, head);
+  std::optional<State> at_end;
+  if (dynamic_cast<const Window*>(&reservoir) != nullptr) {
+    Member member = Member::fit({reservoir.with({}), options}, head);
+    loop_ = (fitted_ = member.model)->loop;
+    at_end = std::move(member.state);
+  } else {
+    loop_ = prepare_loop(reservoir, options, head);
+    Training training(loop_, options, head);
+    path_.emplace(QrFactor::of(training.examples()));
+    at_end = training.state_at_end({});
+  }
   series_ = series.back();
   scaling_ = options.scale_each == true
                  ? Scaling::of(column_moments(series_)).only(loop_.roles.outputs)
                  : loop_.outputs;
-  Training training(loop_, options, head);
-  path_.emplace(QrFactor::of(training.examples()));
 
   truth_ = some_columns(held, loop_.roles.outputs);
   drivers_ = some_columns(held, loop_.roles.drivers);
 
   const Index count = std::min(fold.origins, fold.origin_rows);
   std::vector<Origin> in_order;
-  State state = training.state_at_end(nullptr);
+  State& state = *at_end;
   for (Index i = 0, at = 0; i < count; ++i) {
     const Index row = i * fold.origin_rows / count;
-    state.observe(held.slice_rows(at, row - at), nullptr);
+    state.observe(held.slice_rows(at, row - at), {});
     in_order.push_back({at = row, state});
   }
   std::vector<Index> order(count);
@@ -57,7 +65,7 @@ Holdout::Holdout(const Reservoir& reservoir, const ForecasterOptions& options,
   for (const Index i : order) origins_.push_back(std::move(in_order[i]));
 }
 
-Outcome Holdout::outcome(const Readout& readout, Index origin, std::optional<Index> horizon) const {
+Outcome Holdout::outcome(Head head, Index origin, std::optional<Index> horizon) const {
   constexpr double hopeless_error = 4 * valid_error;
   constexpr double greatest_error = 1e3;
   constexpr double rounding_error = 1e-18;
@@ -69,7 +77,7 @@ Outcome Holdout::outcome(const Readout& readout, Index origin, std::optional<Ind
   const double& worst = valid.worst;
   for (Index t = first; t < end && (horizon || worst < hopeless_error); ++t) {
     if ((t - first) % 256 == 0) checkpoint();
-    const RowError errors(state.predict(readout, drivers_.row(t)), truth_.row(t), scaling_.spread);
+    const RowError errors(state.predict(head, drivers_.row(t)), truth_.row(t), scaling_.spread);
     valid.add(errors);
     outcome.merit += 1 / (1 + (worst / valid_error) * (worst / valid_error));
     outcome.error += std::min(errors.mean_absolute, greatest_error);
@@ -88,20 +96,20 @@ Outcome Holdout::outcome(const Readout& readout, Index origin, std::optional<Ind
   return outcome;
 }
 
-bool Holdout::is_stable(const Readout& readout, const Plan& plan) {
+bool Holdout::is_stable(Head head, const Plan& plan) {
   if (plan.stable_steps == 0) return true;
   if (starts_.empty()) {
     starts_.assign(origins_.begin(), origins_.begin() + std::min<Index>(origins(), 4));
     for (const Matrix& history :
          plan.strain > 0 ? plan.trying_histories(series_) : std::vector<Matrix>())
-      starts_.emplace_back(origins_.front()).state.observe(history.view(), nullptr);
+      starts_.emplace_back(origins_.front()).state.observe(history.view(), {});
   }
   const Runaway runaway = plan.runaway(some_columns(series_, loop_.roles.outputs), scaling_);
   for (const Origin& start : starts_) {
     State state = start.state;
     for (Index t = 0; t < plan.stable_steps; ++t) {
       if (t % 256 == 0) checkpoint();
-      const auto row = state.predict(readout, drivers_.row((start.row + t) % drivers_.rows()));
+      const auto row = state.predict(head, drivers_.row((start.row + t) % drivers_.rows()));
       if (runaway.is_at(excursion(row, scaling_), t)) return false;
     }
   }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "parts/readout/ridge_path.hpp"
+#include "tasks/forecasting/model.hpp"
 #include "tasks/forecasting/plan.hpp"
-#include "tasks/forecasting/state.hpp"
 
 namespace millpond::forecasting {
 
@@ -35,13 +35,15 @@ class Holdout {
   Holdout(const Holdout&) = delete;
   Holdout& operator=(const Holdout&) = delete;
 
-  const RidgePath& path() const { return *path_; }
+  /// A Window is fitted once, at its own ridge, and has no path.
+  const RidgePath* path() const { return path_ ? &*path_ : nullptr; }
+  const Model& fitted() const { return *fitted_; }
   Index origins() const { return std::ssize(origins_); }
   /// Origins are numbered so that any first few are spread out. With no horizon, the forecast goes
   /// on until it fails.
-  Outcome outcome(const Readout& readout, Index origin, std::optional<Index> horizon) const;
+  Outcome outcome(Head head, Index origin, std::optional<Index> horizon) const;
   /// Whether free runs from a few origins, and from the plan's trying histories, do not run away.
-  bool is_stable(const Readout& readout, const Plan& plan);
+  bool is_stable(Head head, const Plan& plan);
 
  private:
   struct Origin {
@@ -55,6 +57,7 @@ class Holdout {
   Matrix truth_;
   Matrix drivers_;
   std::optional<RidgePath> path_;
+  std::shared_ptr<const Model> fitted_;
   std::vector<Origin> origins_;
   std::vector<Origin> starts_;  // of the free runs, once they are needed
 };

@@ -20,6 +20,9 @@ struct Loop {
   /// whether it comes in a history or in a step.
   Index opening_rows = limits::steps;
 
+  /// What its head needs to work in.
+  Index room = 0;
+
   /// How many groups of features and outputs share one readout.
   Index groups() const { return roles.is_closed() ? network->sizes().groups : 1; }
   /// How many values are read out at once, over all groups.

@@ -8,24 +8,66 @@
 #include "tasks/forecasting/validation.hpp"
 
 namespace millpond::forecasting {
+namespace {
+
+State fit_linear(Model& model, std::span<const ConstView> series) {
+  const ForecasterOptions& options = model.options;
+  Training training(model.loop, options, series);
+  model.readout =
+      solve_readout(training.examples(), {options.ridge, options.intercept, options.solver});
+  model.warmup = warmup_for(options, std::ranges::min(series, {}, &ConstView::rows).rows);
+  return training.state_at_end(model.head());
+}
+
+State fit_window(Model& model, const WindowOptions& window, std::span<const ConstView> series) {
+  const ForecasterOptions& options = model.options;
+  require(options.inferred.empty() && !options.include_inputs && !options.include_squares,
+          "a Window takes no inferred columns, include_inputs or include_squares");
+  std::vector<WindowReadout::Track> tracks;
+  for (const ConstView& rows : series) {
+    const Transformed seen(model.loop, rows);
+    for (Index c = 0; c < seen.targets.cols(); ++c) {
+      auto& [values, truths] =
+          tracks.emplace_back(column_of(seen.inputs, c), Vector{seen.inputs(0, c)});
+      truths.append_range(column_of(seen.targets, c));
+      values.push_back(values.back());  // which no window reaches
+    }
+  }
+  model.window.emplace(window, tracks, options.direct_steps, options.ridge);
+  model.options.ridge = model.window->ridge();
+  model.loop.room = model.window->room_needed();
+  State state(model.loop, series.back());
+  state.observe(series.back().slice_rows(1, series.back().rows - 1), model.head());
+  return state;
+}
+
+bool is_whole(const Model& model) {
+  const Loop& loop = model.loop;
+  const Index features = loop.network->sizes().features;
+  if (model.window) {
+    return features == model.window->options().rows * loop.roles.inputs() + 1 &&
+           model.window->steps() == loop.direct_steps && model.options.inferred.empty();
+  }
+  return features == model.readout.features() * loop.groups() &&
+         model.readout.outputs() * loop.groups() == loop.predicted_values();
+}
+
+}  // namespace
 
 Member Member::fit(const Description<ForecasterOptions>& description,
                    std::span<const ConstView> series, Errors errors) {
-  const ReservoirPtr& reservoir = description.reservoir;
+  const Reservoir& reservoir = *description.reservoir;
+  const auto* window = dynamic_cast<const Window*>(&reservoir);
   ForecasterOptions options = description.options;
   options.scale_each = needs_own_scales(options, series);
-  options = with_damping(*reservoir, options, series);
-  const auto model = std::make_shared<Model>(
-      Model{options,
-            prepare_loop(*reservoir, options, series),
-            {},
-            warmup_for(options, std::ranges::min(series, {}, &ConstView::rows).rows)});
-  Training training(model->loop, options, series);
-  model->readout =
-      solve_readout(training.examples(), {options.ridge, options.intercept, options.solver});
+  if (window == nullptr) options = with_damping(reservoir, options, series);
+  const auto model =
+      std::make_shared<Model>(Model{options, prepare_loop(reservoir, options, series), {}});
+  State state = window != nullptr ? fit_window(*model, window->options(), series)
+                                  : fit_linear(*model, series);
   model->errors = errors == Errors::kept ? ErrorPool(*model, series.back())
                                          : ErrorPool(std::ssize(model->loop.roles.outputs));
-  return {model, training.state_at_end(&model->readout)};
+  return {model, std::move(state)};
 }
 
 Member Member::after(ConstView history) const {
@@ -33,15 +75,15 @@ Member Member::after(ConstView history) const {
   const ConstView rest = history.slice_rows(1, history.rows - 1);
   const State first(model->loop, history);
   Member moved{model, first};
-  moved.state.observe(rest, &model->readout);
+  moved.state.observe(rest, model->head());
   if (history.rows >= model->warmup) return moved;
 
   // It will do if the same rows lead to the same prediction from another start.
   State::Position start = first.position();
   start.reservoir = state.position().reservoir;
   State other(model->loop, start);
-  other.observe(rest, &model->readout);
-  const RowError gap(State(moved.state).predict(model->readout), other.predict(model->readout),
+  other.observe(rest, model->head());
+  const RowError gap(State(moved.state).predict(model->head()), other.predict(model->head()),
                      model->loop.outputs.spread);
   require(gap.root_mean_square < tolerance, "history is too short: after its ", history.rows,
           " rows the reservoir has not forgotten its start; give at least the warm-up of ",
@@ -59,7 +101,8 @@ Value Member::store() const {
           {"errors", model->errors.store()},
           {"unseen", position.unseen},
           {"opening_rows", model->loop.opening_rows},
-          {"readout", model->readout.store()},
+          {"readout", model->window ? Value() : model->readout.store()},
+          {"window", model->window ? model->window->store() : Value()},
           {"warmup", model->warmup},
           {"state", position.reservoir},
           {"latest", position.latest},
@@ -71,19 +114,21 @@ Member Member::restore(const Value& stored) {
   const State::Position position{stored["state"].numbers(), stored["latest"].numbers(),
                                  stored["memory"].numbers(), stored["unseen"].numbers()};
   const Roles roles(options, std::ssize(position.latest));
-  const auto model = std::make_shared<const Model>(
+  const auto model = std::make_shared<Model>(
       Model{options,
             {roles, Stages({options, roles}, stored["stages"]), restore_network(stored["network"]),
              options.direct_steps, Scaling::restore(stored["outputs"]),
              Scaling::restore(stored["inside"]), stored["opening_rows"].integer()},
-            Readout::restore(stored["readout"]),
+            stored["window"].is_none() ? Readout::restore(stored["readout"]) : Readout(),
             stored["warmup"].integer(),
             ErrorPool::restore(stored["errors"])});
+  if (!stored["window"].is_none())
+    model->loop.room =
+        model->window.emplace(WindowReadout::restore(stored["window"])).room_needed();
   const Loop& loop = model->loop;
   const Network::Sizes sizes = loop.network->sizes();
-  require(sizes.inputs == roles.inputs() && loop.opening_rows > 0 &&
-              sizes.features == model->readout.features() * loop.groups() &&
-              model->readout.outputs() * loop.groups() == loop.predicted_values() &&
+  require(sizes.inputs == roles.inputs() && loop.opening_rows > 0 && is_whole(*model) &&
+              model->errors.steps() <= loop.direct_steps &&
               loop.outputs.columns() == std::ssize(roles.outputs) &&
               loop.inside.columns() == roles.columns &&
               model->errors.outputs() == std::ssize(roles.outputs) &&

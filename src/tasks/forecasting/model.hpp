@@ -13,6 +13,10 @@ struct Model {
   Index warmup = 0;
   /// Empty unless it was asked for.
   ErrorPool errors = ErrorPool();
+  /// In place of `readout`, if the reservoir is a Window.
+  std::optional<WindowReadout> window = {};
+
+  Head head() const { return window ? Head(*window) : Head(readout); }
 };
 
 /// A model, and its place in one series.

@@ -34,18 +34,20 @@ bool run_path(const Member& member, ConstView drivers, double gain, Random& rand
   std::optional<Runaway> runaway;
   // Errors are drawn in runs, to keep what one says of the next. Smoothing leaves none of that, and
   // would add up any that it had by chance.
-  const double run = model.loop.stages.follows() ? 1 : 30;
+  const double run = model.loop.stages.follows() || model.window ? 1 : 30;
   Index drawn = 0;
   for (Index t = 0; t < path.rows; ++t) {
     if (t % 256 == 255) checkpoint();
-    if (++drawn == model.errors.size() || t == 0 || random.uniform() * run < 1)
+    const Index step = t % model.errors.steps();
+    if (step == 0 && (++drawn == model.errors.size() || t == 0 || random.uniform() * run < 1))
       drawn = random.below(model.errors.size());
-    const auto expected = state.expect(model.readout, drivers_at(drivers, t));
+    const auto expected = state.expect(model.head(), drivers_at(drivers, t), step);
     for (Index o = 0; o < path.cols; ++o)
-      errors[o] = gain * model.errors.error(drawn, o, expected[o]);
+      errors[o] = gain * model.errors.error(drawn, step, o, expected[o]);
     const auto row = state.miss_by(errors);
     if (!runaway) {
-      runaway = model.loop.stages.follows() || model.options.confine ? blow_up : Runaway();
+      runaway = model.loop.stages.follows() || model.options.confine || model.window ? blow_up
+                                                                                     : Runaway();
       runaway->reach += std::min(state.excursion(), blow_up.reach);
     }
     if (runaway->is_at(state.excursion(), t)) {
@@ -101,7 +103,7 @@ class Spread {
     const auto t = static_cast<Index>(std::min(ahead, real(steps_ - 1)));
     Vector values = column_of(paths_, t * forecast_.cols + output);
     const Moments moments(values);
-    const bool follows = model.loop.stages.follows();
+    const bool follows = model.loop.stages.follows() || model.window;
     const double freedom = follows ? 1
                                    : 1 - saturation(moments.deviation(), first_spreads_[output],
                                                     model.loop.outputs.spread[output]);

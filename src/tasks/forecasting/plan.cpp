@@ -18,8 +18,8 @@ Index rows_to_hold_out(const ForecasterOptions& options, std::span<const ConstVi
   const ObservedRows observed = observed_rows(series.back(), Roles(options, series.back().cols));
   if (observed.first > 0)
     rows = std::min(rows, std::max<Index>(observed.count() / 3, 1) + last - observed.end);
-  if (options.period > 1)
-    rows = std::min(rows, last - static_cast<Index>(std::ceil(2 * options.period)));
+  if (options.period.any())
+    rows = std::min(rows, last - static_cast<Index>(std::ceil(2 * options.period.longest())));
   require(rows > 0, "a series of ", last, " rows, with a warm-up of ", warmup,
           ", is too short to hold any out for validation");
   return rows;
@@ -87,7 +87,7 @@ Plan plan_for_valid_time(const ForecasterOptions& options, std::span<const Const
   Plan plan{{{rows, rows - rows / 10, 32}}, std::nullopt, 2 * rows};
   // A few turns show little of an attractor, and later ones will go where they did not.
   const Index turns = count_turns(series.back(), Roles(options, series.back().cols));
-  plan.is_steady = turns >= 3 && options.trend == Trend::none && options.period == 1 &&
+  plan.is_steady = turns >= 3 && options.trend == Trend::none && !options.period.any() &&
                    options.drivers.empty() && options.power == 1;
   if (plan.is_steady && turns * std::ssize(series) < 12) {
     plan.strain = 0.8 / real(turns);
@@ -138,7 +138,7 @@ Index direct_steps_for(const ForecasterOptions& options, std::span<const ConstVi
       examples += run > steps ? 1 : 0;
     }
   }
-  return options.drivers.empty() && examples >= std::max<Index>(4 * steps, 100) ? steps : 1;
+  return examples >= std::max<Index>(4 * steps, 100) ? steps : 1;
 }
 
 }  // namespace millpond::forecasting

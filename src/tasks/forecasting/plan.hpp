@@ -49,7 +49,7 @@ Plan plan_for_error(const ForecasterOptions& options, std::span<const ConstView>
                     Index horizon, Index rows_kept_back = 0);
 
 /// The direct steps that cover the plan's horizon in few and equal blocks, at a modest cost. It is
-/// 1 if there are drivers, or if the series or its gaps would leave a fold few examples.
+/// 1 if the series or its gaps would leave a fold few examples.
 Index direct_steps_for(const ForecasterOptions& options, std::span<const ConstView> series,
                        const Plan& plan);
 

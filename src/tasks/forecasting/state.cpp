@@ -17,7 +17,8 @@ State::State(const Loop& loop, const Position& position)
       spare_(row_),
       input_(loop.roles.inputs()),
       features_(loop.network->sizes().features),
-      prediction_(loop.roles.outputs.size()) {
+      prediction_(loop.roles.outputs.size()),
+      room_(loop.room) {
   if (!position.reservoir.empty()) stream_.set_state(position.reservoir);
 }
 
@@ -96,9 +97,9 @@ void State::drive() {
   stream_.advance(as_row(input_), as_row(features_));
 }
 
-void State::plan(const Readout& readout) {
+void State::plan(Head head) {
   drive();
-  readout.apply(features_, as_row(plan_).row(0));
+  head.plan(features_, plan_, room_);
 }
 
 void State::choose_from_plan(Index step) {
@@ -139,9 +140,9 @@ void State::train_on(ConstView rows, View features, View targets) {
   stream_.advance(inputs, features);
 }
 
-std::span<const double> State::step(std::span<const double> row, const Readout& readout) {
+std::span<const double> State::step(std::span<const double> row, Head head) {
   read_drivers(row);
-  plan(readout);
+  plan(head);
   choose_from_plan(0);
   write_prediction();
   read(row);
@@ -149,11 +150,11 @@ std::span<const double> State::step(std::span<const double> row, const Readout& 
   return prediction_;
 }
 
-void State::observe(std::span<const double> row, const Readout* readout) {
+void State::observe(std::span<const double> row, std::optional<Head> head) {
   read(row);
-  const bool is_predicted = readout != nullptr && !all_finite(row_);
+  const bool is_predicted = head && !all_finite(row_);
   if (is_predicted) {
-    plan(*readout);
+    plan(*head);
     choose_from_plan(0);
   } else {
     drive();
@@ -161,14 +162,18 @@ void State::observe(std::span<const double> row, const Readout* readout) {
   take_fed_back(is_predicted && is_plan_sound());
 }
 
-void State::observe(ConstView rows, const Readout* readout) {
+void State::observe(ConstView rows, std::optional<Head> head) {
   in_pieces(rows.rows, steps_per_checkpoint(*loop_->network), [&](Index first, Index count) {
-    for (Index t = first; t < first + count; ++t) observe(rows.row(t), readout);
+    for (Index t = first; t < first + count; ++t) observe(rows.row(t), head);
   });
 }
 
-std::span<const double> State::predict(const Readout& readout, std::span<const double> drivers) {
+std::span<const double> State::predict(Head head, std::span<const double> drivers) {
   give_drivers(drivers);
+  // Drivers come a step at a time, so with them the network keeps up.
+  const bool keeps_up = !loop_->roles.drivers.empty();
+  if (keeps_up && used_ == plan_.rows()) used_ = 0;
+  if (keeps_up && used_ > 0) drive();
   if (used_ == plan_.rows()) {
     // The network reads a plan only once it is used up, so a short forecast never needs this.
     for (Index step = 0; used_ > 1 && step < used_; ++step) {
@@ -178,7 +183,7 @@ std::span<const double> State::predict(const Readout& readout, std::span<const d
     }
     used_ = 0;
   }
-  if (used_ == 0) plan(readout);
+  if (used_ == 0) plan(head);
   choose_from_plan(used_++);
   write_prediction();
   take_planned();
@@ -186,10 +191,11 @@ std::span<const double> State::predict(const Readout& readout, std::span<const d
   return prediction_;
 }
 
-std::span<const double> State::expect(const Readout& readout, std::span<const double> drivers) {
+std::span<const double> State::expect(Head head, std::span<const double> drivers,
+                                      Index step_of_plan) {
   give_drivers(drivers);
-  plan(readout);
-  choose_from_plan(0);
+  step_of_plan == 0 ? plan(head) : drive();
+  choose_from_plan(step_of_plan);
   write_prediction();
   return prediction_;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tasks/forecasting/head.hpp"
 #include "tasks/forecasting/loop.hpp"
 #include "tasks/forecasting/runaway.hpp"
 
@@ -36,17 +37,17 @@ class State {
   void add_noise(double deviation, Random random) { noise_ = {deviation, random}; }
 
   /// Steps to `row`, and returns what had been expected of its outputs, until the next call.
-  std::span<const double> step(std::span<const double> row, const Readout& readout);
-  /// The same with no result. Gaps take the prediction, or the last value if there is no readout.
-  void observe(std::span<const double> row, const Readout* readout);
-  void observe(ConstView rows, const Readout* readout);
+  std::span<const double> step(std::span<const double> row, Head head);
+  /// The same with no result. Gaps take the prediction, or the last value if there is no head.
+  void observe(std::span<const double> row, std::optional<Head> head);
+  void observe(ConstView rows, std::optional<Head> head);
 
   /// Steps to the predicted row, and returns its outputs until the next call. With direct steps,
   /// the network lags behind from then on, so only `predict` may move it again.
-  std::span<const double> predict(const Readout& readout, std::span<const double> drivers = {});
-  /// Two halves of a step: to the row predicted one step ahead, and then off it by these errors in
-  /// the model's units. Each returns the outputs, until the next call.
-  std::span<const double> expect(const Readout& readout, std::span<const double> drivers);
+  std::span<const double> predict(Head head, std::span<const double> drivers = {});
+  /// Two halves of a step: to a row of the plan, which step 0 makes afresh, and then off it by
+  /// these errors in the model's units. Each returns the outputs, until the next call.
+  std::span<const double> expect(Head head, std::span<const double> drivers, Index step_of_plan);
   std::span<const double> miss_by(std::span<const double> errors);
   /// Those of the last `step`, which are NaN at a gap.
   void write_errors(std::span<double> errors) const;
@@ -66,7 +67,7 @@ class State {
   void advance_stages();
   void write_input(std::span<double> input) const;
   void drive();
-  void plan(const Readout& readout);
+  void plan(Head head);
   void choose_from_plan(Index step);
   void write_prediction();
   /// Whether what is planned may stand in for a gap.
@@ -86,7 +87,7 @@ class State {
   Matrix plan_;
   Index used_ = 0;
   // Room to work in. The first three have every column.
-  Vector row_, planned_, spare_, input_, features_, prediction_;
+  Vector row_, planned_, spare_, input_, features_, prediction_, room_;
 };
 
 }  // namespace millpond::forecasting

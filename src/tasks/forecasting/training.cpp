@@ -24,19 +24,6 @@ class InputProbe final : public Network {
   Index inputs_;
 };
 
-/// What the network reads and should predict at each row after the first, in the model's units.
-struct Transformed {
-  Transformed(Loop loop, ConstView rows)
-      : inputs(rows.rows - 1, loop.roles.inputs()),
-        targets(rows.rows - 1, std::ssize(loop.roles.outputs)) {
-    loop.network = std::make_shared<InputProbe>(loop.roles.inputs());
-    State(loop, rows).train_on(rows.slice_rows(1, rows.rows - 1), inputs, targets);
-  }
-
-  Matrix inputs;
-  Matrix targets;
-};
-
 std::vector<Matrix> network_inputs(const Loop& loop, std::span<const ConstView> series) {
   std::vector<Matrix> sequences;
   for (const ConstView& rows : series) sequences.push_back(Transformed(loop, rows).inputs);
@@ -82,6 +69,13 @@ Index example_count(const ForecasterOptions& options, std::span<const ConstView>
 
 }  // namespace
 
+Transformed::Transformed(Loop loop, ConstView rows)
+    : inputs(rows.rows - 1, loop.roles.inputs()),
+      targets(rows.rows - 1, std::ssize(loop.roles.outputs)) {
+  loop.network = std::make_shared<InputProbe>(loop.roles.inputs());
+  State(loop, rows).train_on(rows.slice_rows(1, rows.rows - 1), inputs, targets);
+}
+
 Index warmup_for(const ForecasterOptions& options, Index rows) {
   return options.warmup.value_or(usual_warmup(rows));
 }
@@ -112,8 +106,9 @@ Loop prepare_loop(const Reservoir& reservoir, const ForecasterOptions& options,
   loop.outputs = data.only(loop.roles.outputs);
   loop.inside = options.standardise ? Scaling::identity(data.columns()) : data;
   loop.opening_rows = std::ranges::max(series, {}, &ConstView::rows).rows;
-  loop.stages =
-      Stages({options, loop.roles, reservoir.groups() > 1 && loop.roles.is_closed()}, series);
+  loop.stages = Stages({options, loop.roles, reservoir.groups() > 1 && loop.roles.is_closed(),
+                        dynamic_cast<const Window*>(&reservoir) != nullptr},
+                       series);
   loop.network = with_extra_features(
       reservoir.build(loop.roles.inputs(), [&] { return network_inputs(loop, series); }),
       options.include_squares, options.include_inputs);
@@ -138,7 +133,7 @@ void Training::produce(Examples::Sink& sink) {
     state.add_noise(options_.noise.value_or(0),
                     Random(options_.seed, Purpose::training_noise, i++));
     const Index warmup = warmup_for(options_, rows.rows);
-    state.observe(rows.slice_rows(1, warmup), nullptr);
+    state.observe(rows.slice_rows(1, warmup), {});
     const ConstView fitted = rows.slice_rows(1 + warmup, rows.rows - 1 - warmup);
     if (loop_.groups() > 1) {
       append_by_group(state, fitted, loop_, sink);
@@ -154,13 +149,13 @@ void Training::produce(Examples::Sink& sink) {
   if (!last_state_) last_state_ = std::move(latest);  // later productions may stop short
 }
 
-State Training::state_at_end(const Readout* readout) const {
+State Training::state_at_end(std::optional<Head> head) const {
   if (options_.noise.value_or(0) == 0 && !last_state_->has_met_a_gap() &&
       options_.direct_steps == 1)
     return *last_state_;
   const ConstView rows = series_.back();
   State state(loop_, rows);
-  state.observe(rows.slice_rows(1, rows.rows - 1), readout);
+  state.observe(rows.slice_rows(1, rows.rows - 1), head);
   return state;
 }
 

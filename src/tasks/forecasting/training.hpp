@@ -14,6 +14,13 @@ Index warmup_for(const ForecasterOptions& options, Index rows);
 Loop prepare_loop(const Reservoir& reservoir, const ForecasterOptions& options,
                   std::span<const ConstView> series);
 
+/// What the network reads and should predict at each row after the first, in the model's units.
+struct Transformed {
+  Transformed(Loop loop, ConstView rows);
+  Matrix inputs;
+  Matrix targets;
+};
+
 /// The regression of a loop's next rows on its features, over some series. All three must outlive
 /// it.
 class Training {
@@ -24,7 +31,7 @@ class Training {
 
   Examples& examples() { return examples_; }
   /// Stands where it would after observing the last series. Call it after a scan of the examples.
-  State state_at_end(const Readout* readout) const;
+  State state_at_end(std::optional<Head> head) const;
 
  private:
   void produce(Examples::Sink& sink);

@@ -31,7 +31,7 @@ class Race {
  public:
   struct Entrant {
     double ridge;
-    std::vector<Readout> readouts;  // one for each fold
+    std::vector<Readout> readouts;  // one for each fold, unless that was fitted whole
     /// Its error is multiplied by this. With few rows to judge by, a flexible readout often wins by
     /// luck.
     double handicap = 1;
@@ -50,24 +50,32 @@ class Race {
         if (origin < holdouts[fold].origins()) course_.emplace_back(fold, origin);
       }
     }
+    if (holdouts.front().path() == nullptr) {
+      entrants.push_back({*holdouts.front().fitted().options.ridge, {}});
+      return;
+    }
     for (const double ridge :
-         options.ridge ? Vector{*options.ridge} : ridges_to_try(holdouts.front().path(), plan)) {
+         options.ridge ? Vector{*options.ridge} : ridges_to_try(*holdouts.front().path(), plan)) {
       Entrant& entrant = entrants.emplace_back(Entrant{ridge, {}});
       if (plan.horizon) {
-        const double freedom = holdouts.front().path().degrees_of_freedom(ridge);
+        const double freedom = holdouts.front().path()->degrees_of_freedom(ridge);
         entrant.handicap = 1 + freedom / real(plan.rows_of_evidence);
       }
       for (const Holdout& holdout : holdouts)
-        entrant.readouts.push_back(holdout.path().readout(ridge));
+        entrant.readouts.push_back(holdout.path()->readout(ridge));
     }
   }
 
   Index origins() const { return std::ssize(course_); }
 
+  Head head(const Entrant& entrant, Index fold) const {
+    return entrant.readouts.empty() ? holdouts[fold].fitted().head() : Head(entrant.readouts[fold]);
+  }
+
   /// Returns the steps that it took.
   double run_next(Entrant& entrant) const {
     const auto [fold, origin] = course_[entrant.origins_run++];
-    const Outcome outcome = holdouts[fold].outcome(entrant.readouts[fold], origin, plan_.horizon);
+    const Outcome outcome = holdouts[fold].outcome(head(entrant, fold), origin, plan_.horizon);
     entrant.total.add(outcome);
     Outcome& mean = entrant.mean = {};
     mean.add(entrant.total, 1 / real(entrant.origins_run));
@@ -108,7 +116,7 @@ Verdict validate(const Reservoir& reservoir, const ForecasterOptions& options,
   }
   const Race::Entrant& leader = race.entrants.front();
   for (Race::Entrant& entrant : race.entrants) {
-    if (!race.holdouts.front().is_stable(entrant.readouts.front(), plan)) continue;
+    if (!race.holdouts.front().is_stable(race.head(entrant, 0), plan)) continue;
     while (entrant.origins_run < race.origins()) race.run_next(entrant);
     if (!plan.horizon &&
         leader.mean.valid_steps > 3 + std::exp(price_of_confinement) * entrant.mean.valid_steps)
