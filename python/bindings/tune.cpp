@@ -97,9 +97,10 @@ void bind_tune(nb::module_& module) {
          const Progress& progress, const Evaluate& evaluate) {
         const ThreadLimit limit(threads);
         Tuning tuning = tune(series, tune_options(settings, progress, evaluate));
-        return std::pair(
-            std::pair(std::move(tuning.model), std::move(tuning.backtest)),
-            search_summary(tuning.search, tuning.chosen).with({{"horizon", tuning.horizon}}));
+        return std::pair(std::pair(std::move(tuning.model), std::move(tuning.backtest)),
+                         search_summary(tuning.search, tuning.chosen)
+                             .with({{"horizon", tuning.horizon},
+                                    {"seasons", list_of(tuning.seasons.lengths())}}));
       },
       nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), Computing());
   bind_supervised<std::vector<ConstView>>(module, "tune_regressor", tune_regressor,

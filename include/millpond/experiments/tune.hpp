@@ -25,6 +25,8 @@ struct TuneOptions {
   /// The steps ahead that matter. Empty, or longer than forecasts stay valid, tunes a predictable
   /// series for valid time.
   std::optional<Index> horizon = {};
+  /// The seasons that a calendar suggests, in steps. They need less evidence than others.
+  Vector expected_periods = {1};
   /// One to start from, in place of an ESN. It keeps its size.
   ReservoirPtr reservoir = {};
   /// For any option of the model: a value that fixes it, a list of choices, or {from, to, log}.
@@ -46,6 +48,8 @@ struct Tuning {
   std::optional<Index> horizon;
   /// Over the last rows, of what the search chose without having seen them.
   Backtest backtest;
+  /// Those that were found, whether or not the model takes them off.
+  Periods seasons;
 };
 
 /// Scores settings by closed-loop forecasts from several origins near the end of the series, after

@@ -49,6 +49,7 @@ class Objective:
             series, time, drivers, inferred, fill_gaps, settings
         )
         options = search_options(reservoir, wanted, units=units, seed=seed, horizon=horizon)
+        options["expected_periods"] = self._template._ending.expected_periods()
         self._core = _core.ForecastObjective([array.copy() for array in arrays], options)
 
     @property
@@ -94,7 +95,7 @@ def forecast_problem(
 ) -> tuple[Forecaster, list[Array], dict[str, Any]]:
     """A model that holds the series' names and times, its arrays, and settings with fixed roles."""
     template = Forecaster(drivers=drivers, inferred=inferred, fill_gaps=fill_gaps)
-    arrays, template._ending, roles = template._prepared(series, time)
+    arrays, template._ending, roles = template._prepared(series, time, finds_seasons=True)
     fixed = {role: [columns] for role, columns in roles.items() if columns}
     return template, arrays, settings | fixed | ({"fill_gaps": True} if fill_gaps else {})
 

@@ -36,27 +36,25 @@ Chooser::Chooser(const Problem& problem, const Regime& regime, const std::vector
   for (Index i = 0; i < std::ssize(trials); ++i) {
     const Trial& trial = trials[i];
     if (trial.status == Trial::Status::outclassed || !std::isfinite(trial.score)) continue;
-    const bool is_guess = std::ranges::any_of(regime.guesses, [&](const Value& guess) {
-      return regime.space.realises(trial.settings, guess);
-    });
-    const Value safeguard =
-        trial.status == Trial::Status::unstable ? problem.confinement() : regime.safeguard;
+    const bool is_extra = trial.settings.find("reservoir") != nullptr;
+    const bool is_guess = is_extra || std::ranges::any_of(regime.guesses, [&](const Value& guess) {
+                            return regime.space.realises(trial.settings, guess);
+                          });
+    const Value safeguard = trial.status == Trial::Status::unstable ? problem.confinement()
+                            : is_extra                              ? Value()
+                                                                    : regime.safeguard;
     const auto first = std::ranges::find(trial.measures, "first_error", &NamedNumber::name);
     ranking_.push_back({i, trial.score, problem.base.with(trial.settings.with(safeguard)),
                         first != trial.measures.end() ? first->value : 0,
                         is_guess ? 0 : regime.allowance_for_luck});
   }
-  // Settings that the user has fixed are for every member, and a baseline could not keep to them.
-  const bool is_free = std::ranges::all_of(problem.options.settings.map(), [](const auto& wish) {
-    return wish.first == "drivers" || wish.first == "inferred" || wish.first == "fill_gaps";
-  });
-  if (regime.average_units > 0 && is_free && trials.size() > 1) {
+  if (regime.average_units > 0 && problem.is_free() && trials.size() > 1) {
     const ConstView last = problem.searched.back();
     for (const Forecaster& model :
          baselines(last.slice_rows(0, last.rows - rows_judged_), problem.base.options(),
-                   problem.profile.periods.front()))
+                   problem.profile.periods.front().cycle()))
       baselines_.push_back({-1, 0, model});
-    if (baselines_[1].model.options().period == 1) baselines_.erase(baselines_.begin() + 1);
+    if (!baselines_[1].model.options().period.any()) baselines_.erase(baselines_.begin() + 1);
     parallel_for(std::ssize(baselines_), [&](Index i) {
       baselines_[i] = judged(baselines_[i], problem.searched, regime.plan);
     });
@@ -66,7 +64,12 @@ Chooser::Chooser(const Problem& problem, const Regime& regime, const std::vector
 
 void Chooser::sort() {
   const double gap = doubtful_gap();
-  for (Candidate& candidate : ranking_) candidate.handicap = candidate.luck * gap;
+  for (Candidate& candidate : ranking_) {
+    const Window* window = candidate.window();
+    const bool is_plain = window != nullptr && !window->options().adapts;
+    candidate.handicap =
+        is_plain ? -std::min(gap, regime_.allowance_for_window) : candidate.luck * gap;
+  }
   std::ranges::stable_sort(ranking_, std::greater(), &Candidate::standing);
   std::ranges::stable_sort(baselines_, std::greater(), &Candidate::standing);
 }

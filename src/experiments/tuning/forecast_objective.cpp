@@ -40,7 +40,10 @@ std::vector<Value> ForecastObjective::first_guesses() const { return setup_->gue
 Trial ForecastObjective::evaluate(const Value& settings,
                                   std::optional<double> score_to_beat) const {
   using forecasting::Verdict;
-  Trial trial{setup_->space.fixed.with(settings), Trial::Status::failed, -infinity};
+  const bool is_extra = settings.find("reservoir") != nullptr;
+  const Value shared =
+      is_extra ? entries_among(setup_->space.fixed, {"drivers", "fill_gaps"}) : setup_->space.fixed;
+  Trial trial{shared.with(settings), Trial::Status::failed, -infinity};
   // Where a trend is followed, a free intercept would add a second one.
   if (const Value* trend = trial.settings.find("trend");
       trend != nullptr && trial.settings.find("intercept") == nullptr) {
@@ -51,7 +54,7 @@ Trial ForecastObjective::evaluate(const Value& settings,
     const Verdict verdict = validate(*model.reservoir(), model.options(), setup_->searched,
                                      setup_->plan, score_to_beat ? std::exp(*score_to_beat) : 0);
     const forecasting::Outcome& outcome = verdict.outcome;
-    trial.settings.set("ridge", verdict.ridge);
+    if (!is_extra) trial.settings.set("ridge", verdict.ridge);
     trial.measures = {{"valid_steps", outcome.valid_steps},
                       {"outlasted", outcome.outlasted},
                       {"error", outcome.error},
@@ -75,6 +78,11 @@ Forecaster ForecastObjective::best_model(const std::vector<Trial>& trials) const
 
 Tuning ForecastObjective::finish(SearchResult found, Index most_members) const {
   const Setup& setup = *setup_;
+  const Index searched = std::ssize(found.trials);
+  // Under a budget in time, there may be none left for them.
+  const Index extras = most_members >= std::ssize(setup.extras) ? std::ssize(setup.extras) : 0;
+  found.trials.resize(searched + extras);
+  parallel_for(extras, [&](Index i) { found.trials[searched + i] = evaluate(setup.extras[i]); });
   tuning::Chooser chooser(setup, setup, found.trials, most_members);
   const Forecaster blind = chooser.best().model;
   chooser.count_last_rows();
@@ -98,9 +106,15 @@ Tuning ForecastObjective::finish(SearchResult found, Index most_members) const {
   // An average was chosen again with the last rows, so the verdict is on its first choice.
   const Forecaster judged = (setup.average_units > 0 ? blind : model).with_intervals(calibration);
   const Index rows = setup.unseen_rows > 0 ? setup.unseen_rows : std::min<Index>(held_out, 3);
-  Backtest verdict = backtest(judged, setup.series, over(rows, rows));
-  return {model.with_intervals(calibration), std::move(found), std::move(chosen), horizon(),
-          std::move(verdict)};
+  BacktestOptions last = over(rows, rows);
+  last.period = setup.profile.periods.front().cycle();
+  Backtest verdict = backtest(judged, setup.series, last);
+  return {model.with_intervals(calibration),
+          std::move(found),
+          std::move(chosen),
+          horizon(),
+          std::move(verdict),
+          setup.profile.periods.front()};
 }
 
 }  // namespace millpond

@@ -30,6 +30,13 @@ std::vector<Candidate> choose_members(std::span<const Candidate> ranking,
                                       Index units, Index most) {
   constexpr size_t fewest_members = 5;
   constexpr size_t most_members = 10;
+  // A window is an average of many forecasts already. One that leads is only diluted by others,
+  // and one that trails has errors that no other member's cancel.
+  const bool window_leads = ranking.front().window() != nullptr;
+  const auto may_join = [&](const Candidate& candidate) {
+    const double behind = ranking.front().standing() - candidate.standing();
+    return candidate.window() != nullptr ? behind <= (window_leads ? 0.04 : 0.1) : !window_leads;
+  };
   std::vector<Candidate> chosen;
   const auto count_alike = [&](const Candidate& candidate) {
     const auto transform_of = [](const Candidate& other) {
@@ -61,13 +68,15 @@ std::vector<Candidate> choose_members(std::span<const Candidate> ranking,
       if (candidate.standing() < ranking.front().standing() - tolerance ||
           chosen.size() == most_members)
         break;
-      if (count_alike(candidate) < most_alike && !spoils_the_first_step(candidate) &&
+      if (count_alike(candidate) < most_alike && may_join(candidate) &&
+          !spoils_the_first_step(candidate) &&
           !std::ranges::contains(chosen, candidate.trial, &Candidate::trial))
         add_if_it_fits(candidate);
     }
   }
-  for (size_t i = 0; i < chosen.size() && chosen.size() < fewest_members; ++i)
-    add_if_it_fits(chosen[i]);
+  for (size_t i = 0; i < chosen.size() && chosen.size() < fewest_members; ++i) {
+    if (chosen[i].window() == nullptr) add_if_it_fits(chosen[i]);
+  }
 
   Moments scores;
   for (const Candidate& member : chosen) scores.add(member.standing());

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "millpond/parts/window.hpp"
 #include "millpond/tasks/forecaster.hpp"
 
 namespace millpond {
@@ -18,6 +19,7 @@ struct Candidate {
   double handicap = 0;
 
   double standing() const { return score - handicap; }
+  const Window* window() const { return dynamic_cast<const Window*>(model.reservoir().get()); }
 };
 
 /// Validation cannot tell close candidates apart, and an average of different ones usually beats

@@ -37,14 +37,24 @@ Vector candidate_powers(std::span<const ConstView> series, const std::vector<Ind
 
 /// A long period that wins may be a multiple of the real one, or be seen too few times to learn.
 /// One that no calendar explains is often a cycle that will not keep its length.
-Vector candidate_periods(ConstView columns, Index fewest_rows) {
+std::vector<Periods> candidate_periods(ConstView columns, Index fewest_rows,
+                                       std::span<const double> expected) {
   constexpr double longest_sure_period = 24;
-  Vector periods{find_period(columns)};
-  if (periods.front() > longest_sure_period)
-    periods.push_back(find_period(columns, std::lround(periods.front() / 3)));
-  std::erase_if(periods,
-                [&](double period) { return period == 1 || real(fewest_rows) < 2 * period + 2; });
-  if (std::ranges::none_of(periods, is_calendar_period)) periods.push_back(1);
+  const Periods found = find_periods(columns, expected);
+  std::vector periods{found};
+  if (found.lengths().size() > 1) {
+    periods.emplace_back(found.shortest());
+  } else if (found.longest() > longest_sure_period) {
+    periods.emplace_back(find_period(columns, std::lround(found.longest() / 3)));
+  }
+  std::erase_if(periods, [&](const Periods& some) {
+    return !some.any() || real(fewest_rows) < 2 * some.longest() + 2;
+  });
+  if (std::ranges::none_of(periods, [&](const Periods& some) {
+        return is_calendar_period(some.shortest()) ||
+               std::ranges::contains(expected, some.shortest());
+      }))
+    periods.emplace_back();
   return periods;
 }
 
@@ -72,7 +82,8 @@ forecasting::Outcome judge(const Reservoir& reservoir, const ForecasterOptions& 
 }  // namespace
 
 SeriesProfile::SeriesProfile(std::span<const ConstView> series, std::span<const ConstView> given,
-                             const Forecaster& model, const Budget& budget) {
+                             const Forecaster& model, std::span<const double> expected_periods,
+                             const Budget& budget) {
   const ForecasterOptions& shape = model.options();
   const forecasting::Roles roles(shape, series.front().cols);
   inputs = roles.inputs();
@@ -95,10 +106,11 @@ SeriesProfile::SeriesProfile(std::span<const ConstView> series, std::span<const 
     try_pilots(series, options, budget);
   if (is_exact()) return;
 
-  periods = candidate_periods(plain_columns(last, shape, roles),
-                              std::ranges::min(series, {}, &ConstView::rows).rows);
+  periods =
+      candidate_periods(plain_columns(last, shape, roles),
+                        std::ranges::min(series, {}, &ConstView::rows).rows, expected_periods);
   saturates = !roles.fed_back.empty() && std::ranges::all_of(roles.fed_back, [&](Index c) {
-    return forecasting::GrowthCurve(column_of(last, c), periods.front()).has_saturated();
+    return forecasting::GrowthCurve(column_of(last, c), periods.front().longest()).has_saturated();
   });
   if (saturates) powers = {1};
   if (!is_chaotic()) return;

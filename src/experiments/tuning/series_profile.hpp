@@ -12,11 +12,12 @@ struct SeriesProfile {
   /// `given` is the series with its outliers. `model` gives the roles of the columns and their
   /// scaling.
   SeriesProfile(std::span<const ConstView> series, std::span<const ConstView> given,
-                const Forecaster& model, const Budget& budget);
+                const Forecaster& model, std::span<const double> expected_periods,
+                const Budget& budget);
 
   Index inputs;
-  /// The strongest season, then any others that deserve a try; 1 stands for none.
-  Vector periods{1};
+  /// The seasons found, then any other choices that deserve a try.
+  std::vector<Periods> periods = std::vector<Periods>(1);
   /// Whether its latest level and that season hold for about as long as a reservoir's forecast.
   bool persists = false;
   /// Whether its mean wanders or grows, beyond what its scatter would explain.

@@ -14,6 +14,7 @@ void list_fields(TuneOptions& options, Fields& fields) {
   fields("batch", options.batch, Range::count(1, 1024));
   fields("seed", options.seed);
   fields.optional("horizon", options.horizon, Range::count(1, limits::steps));
+  fields("expected_periods", options.expected_periods, Range::above(0));
   fields("settings", options.settings);
 }
 
@@ -52,7 +53,7 @@ Matrix activation_inputs(const Forecaster& model, ConstView series) {
   ActivationInputs record{.wants_histogram = true, .steps = series.rows};
   const forecasting::Loop loop =
       forecasting::prepare_loop(*tapped(model.reservoir(), record), model.options(), {&series, 1});
-  forecasting::State(loop, series).observe(series.slice_rows(1, series.rows - 1), nullptr);
+  forecasting::State(loop, series).observe(series.slice_rows(1, series.rows - 1), {});
   Matrix histogram(ActivationInputs::bins, 2);
   copy(as_column(ActivationInputs::bin_centres()), histogram.view().slice_cols(0, 1));
   copy(as_column(record.density()), histogram.view().slice_cols(1, 1));

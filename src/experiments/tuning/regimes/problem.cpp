@@ -42,7 +42,7 @@ Index rows_to_keep_back(ConstView last, const ForecasterOptions& shape,
   const Index rows = observed_rows(last, forecasting::Roles(shape, last.cols)).count();
   const Index usual =
       std::max(std::min<Index>(rows * 14 / 100, 100), std::min<Index>(rows / 10, 1500));
-  const Index needed = std::max(static_cast<Index>(std::ceil(2 * shape.period)),
+  const Index needed = std::max(static_cast<Index>(std::ceil(2 * shape.period.longest())),
                                 forecasting::warmup_for(shape, last.rows) + shape.direct_steps + 8);
   const Index kept =
       std::min(std::max(usual, std::min(horizon.value_or(0), rows / 6)), (last.rows - needed) / 3);
@@ -57,7 +57,7 @@ Problem::Problem(std::span<const ConstView> all, const TuneOptions& given)
       base(base_model(all, options)),
       cleaned(latest_rows(all, base.options())),
       known(cleaned.begin(), cleaned.end()),
-      profile(known, all, base, Budget(options.seconds)),
+      profile(known, all, base, options.expected_periods, Budget(options.seconds)),
       unseen_rows(rows_to_keep_back(known.back(), shape(), options.horizon)),
       searched(known),
       rows(forecasting::total_rows(known)),
@@ -71,7 +71,8 @@ double score_of(const forecasting::Outcome& outcome, const forecasting::Plan& pl
 
 ForecasterOptions Problem::shape() const {
   ForecasterOptions shape = base.options();
-  shape.period = std::max(shape.period, profile.periods.front());
+  if (profile.periods.front().longest() > shape.period.longest())
+    shape.period = profile.periods.front();
   return shape;
 }
 
@@ -83,8 +84,8 @@ forecasting::Plan Problem::plan_for_valid_time() const {
 }
 
 forecasting::Plan Problem::plan_for_error() const {
-  const Index usual = std::clamp<Index>(known.back().rows / 10, 1,
-                                        std::max<Index>(std::lround(shape().period), 12));
+  const Index usual = std::clamp<Index>(
+      known.back().rows / 10, 1, std::max<Index>(std::lround(shape().period.shortest()), 12));
   forecasting::Plan plan =
       forecasting::plan_for_error(shape(), searched, options.horizon.value_or(usual), unseen_rows);
   plan.is_squared = profile.is_intermittent;
@@ -107,6 +108,12 @@ std::vector<Value> Problem::guesses_for(Duty duty, const Value& settings) const 
 
 Index Problem::units_for_an_average() const {
   return options.reservoir ? 0 : options.units.value_or(limits::units);
+}
+
+bool Problem::is_free() const {
+  return !options.reservoir && std::ranges::all_of(options.settings.map(), [](const auto& wish) {
+    return wish.first == "drivers" || wish.first == "inferred" || wish.first == "fill_gaps";
+  });
 }
 
 Value Problem::confinement() const {
@@ -135,8 +142,8 @@ SpaceBuilder Problem::begin_space(const forecasting::Plan& plan, double least_no
 
 void Problem::offer_stages(SpaceBuilder& builder, Value::List trends) const {
   builder.offer({.name = "trend", .choices = std::move(trends)});
-  Value::List periods(profile.periods.begin(), profile.periods.end());
-  if (profile.periods.back() > 1) periods.emplace_back(1);
+  Value::List periods = list_of(profile.periods, &Periods::to_value).list();
+  if (profile.periods.back().any()) periods.emplace_back(1);
   builder.offer({.name = "period", .choices = periods});
   builder.offer({.name = "power", .choices = {profile.powers.begin(), profile.powers.end()}});
   builder.fix("confine", base.options().drivers.empty());

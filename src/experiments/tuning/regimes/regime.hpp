@@ -37,6 +37,8 @@ struct Problem {
   std::vector<Value> guesses_for(Duty duty, const Value& settings = {}) const;
   /// The most units for an average: 0 if there is to be none.
   Index units_for_an_average() const;
+  /// Whether the user has fixed nothing that a model of another kind could not keep to.
+  bool is_free() const;
   /// What keeps a noisy loop sound on a history that validation never met.
   Value confinement() const;
 
@@ -55,14 +57,22 @@ struct Regime {
   Space space = {};
   std::vector<Value> guesses = {};
 
+  /// Whole settings from outside the space, to try as well.
+  std::vector<Value> extras = {};
+
   // The finishing step.
   /// The most units for an average of the best trials. With 0, the best stands alone.
   Index average_units = 0;
   /// The share of the doubtful gap by which a searched candidate must beat a first guess.
   double allowance_for_luck = 0;
+  /// The most by which a plain window may trail the best, where the gap is doubtful, and be chosen.
+  double allowance_for_window = 0;
   /// Given to the chosen ones only, so that in the search the unstable ones show.
   Value safeguard = {};
 };
+
+/// Long windows, with direct steps for the whole horizon. None if the series is too short.
+std::vector<Value> window_settings(const Problem& problem, const forecasting::Plan& plan);
 
 /// Higher is better. It is a logarithm.
 double score_of(const forecasting::Outcome& outcome, const forecasting::Plan& plan);

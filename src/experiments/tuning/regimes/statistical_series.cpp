@@ -15,17 +15,17 @@ std::vector<Value> guesses_for(const Problem& problem, Index direct_steps) {
   const bool is_quick_chaos =
       profile.first_error < 0.15 && !profile.is_predictable() && !profile.drifts;
   if (is_quick_chaos) add(Duty::chaos, {});
-  for (const double period : profile.periods) {
+  for (const Periods& period : profile.periods) {
     for (const double power : {1.0, profile.powers.back()}) {
       for (const char* trend : {"drift", "none", "damped", "level", "linear"})
-        add(Duty::residue, {{"trend", trend}, {"power", power}, {"period", period}});
+        add(Duty::residue, {{"trend", trend}, {"power", power}, {"period", period.to_value()}});
       if (period == profile.periods.front()) add(Duty::noisy_series, {{"power", power}});
     }
   }
   if (profile.is_predictable()) add(Duty::chaos, {});
   if (direct_steps == 1) return list;
   const Value direct{{"direct_steps", direct_steps}};
-  const Value seasonal = direct.with({{"period", profile.periods.front()}});
+  const Value seasonal = direct.with({{"period", profile.periods.front().to_value()}});
   const std::vector<Value> slow[] = {
       problem.guesses_for(Duty::slow_cycles, direct),
       problem.guesses_for(Duty::slow_cycles, seasonal),
@@ -51,6 +51,10 @@ std::optional<Regime> statistical_series(const Problem& problem) {
           ? forecasting::direct_steps_for(problem.shape(), problem.searched, regime.plan)
           : 1;
   regime.guesses = guesses_for(problem, direct_steps);
+  regime.extras = window_settings(problem, regime.plan);
+  // Held-out rows hold few long horizons, and one shared linear map is the least likely to have
+  // fitted their accidents.
+  if (*regime.plan.horizon >= 64 && problem.rows >= 4000) regime.allowance_for_window = 0.08;
   SpaceBuilder builder = problem.begin_space(regime.plan, 1e-4, 0.3);
   problem.offer_stages(builder, {"none", "level", "drift", "damped", "linear"});
   if (direct_steps > 1) builder.offer({.name = "direct_steps", .choices = {1, direct_steps}});
