@@ -16,6 +16,22 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from .calendar.calendar import Calendar
+    from .calendar.seasons import WallClock
+
+
+_DAILY_ENOUGH = 0.1  # of the variance within days
+
+
+@dataclasses.dataclass(frozen=True)
+class _EvenClock:
+    rows: int
+    moves = True
+
+    def onto(self, rows: Array) -> Array:
+        return rows
+
+    def back(self, rows: Array, axis: int = 0) -> Array:
+        return rows
 
 
 @dataclasses.dataclass(frozen=True)
@@ -24,10 +40,28 @@ class Ending:
 
     Attributes:
         calendar: Without `form.time`, it only counts rows. None for an array.
+        is_local: The model steps by the wall clock, so that its seasons follow local time.
     """
 
     form: Form = dataclasses.field(default_factory=Form)
     calendar: "Calendar | None" = None
+    is_local: bool = False
+
+    def clock(self, count: int, first: int = 1) -> "WallClock | _EvenClock":
+        """Between so many steps from `first` and the model's own."""
+        if not self.is_local or self.calendar is None or not isinstance(count, int) or count < 1:
+            return _EvenClock(count)
+        from .calendar.seasons import WallClock, steps_in_a_day
+
+        is_zoned = steps_in_a_day(self.calendar)
+        return WallClock.over(self.calendar, first, count) if is_zoned else _EvenClock(count)
+
+    def expected_periods(self) -> list[float]:
+        if self.calendar is None or self.form.time is None:
+            return [1]
+        from .calendar.seasons import expected_periods
+
+        return expected_periods(self.calendar) or [1]
 
     def continued(
         self, rows: Array, columns: Sequence[int], times: "pd.Index | None" = None
@@ -79,6 +113,7 @@ class Ending:
         return {
             "form": self.form.to_notes(),
             "calendar": self.calendar and self.calendar.to_notes(),
+            "is_local": self.is_local,
         }
 
     @classmethod
@@ -87,7 +122,11 @@ class Ending:
             return cls(Form.from_notes(notes.get("form")))
         from .calendar.calendar import Calendar
 
-        return cls(Form.from_notes(notes["form"]), Calendar.from_notes(notes["calendar"]))
+        return cls(
+            Form.from_notes(notes["form"]),
+            Calendar.from_notes(notes["calendar"]),
+            notes.get("is_local", False),
+        )
 
 
 def as_series(
@@ -109,8 +148,9 @@ def as_series(
         raise error.in_frame(name) from None
     if known:
         require_same_step(name, calendar, known)
-    if places[-1] < len(places):
-        return table.values, Ending(table.form, calendar)
+    ending, count = Ending(table.form, calendar, like.is_local), int(places[-1]) + 1
+    if count == len(places):
+        return ending.clock(count, 1 - count).onto(table.values), ending
     if not fill_gaps:
         before = table.times[int(np.argmax(np.diff(places) > 1))]
         raise ValueError(
@@ -118,7 +158,7 @@ def as_series(
         )
     rows = np.full((places[-1] + 1, table.values.shape[1]), np.nan)
     rows[places] = table.values
-    return rows, Ending(table.form, calendar)
+    return ending.clock(count, 1 - count).onto(rows), ending
 
 
 def as_rows(name: str, data: Any) -> Array:
@@ -136,14 +176,39 @@ def _row_numbers(index: "pd.Index") -> "Calendar":
 
 
 def training_series(
-    data: Any, fill_gaps: bool, time: Time, keep: Collection[Name]
+    data: Any, fill_gaps: bool, time: Time, keep: Collection[Name], periods: Sequence[float] | None
 ) -> tuple[list[Array], Ending]:
-    """One series or several of one process, and the ending of the last."""
+    """One series or several of one process, and the ending of the last.
+
+    Args:
+        periods: The model's seasons; None if they are still to be found.
+    """
     if isinstance(data, np.ndarray) and data.ndim == 3:
         count, steps, channels = data.shape
         require_time_in_the_middle("series", data.shape, is_field=steps <= max(count, channels))
-    arrays, ending = [], Ending()
-    for item in several("series", data) or [data]:
-        rows, ending = as_series("series", item, fill_gaps, ending, time=time, keep=keep)
-        arrays.append(rows)
-    return arrays, ending
+
+    def read(ending: Ending) -> tuple[list[Array], Ending]:
+        arrays = []
+        for item in several("series", data) or [data]:
+            rows, ending = as_series("series", item, fill_gaps, ending, time=time, keep=keep)
+            arrays.append(rows)
+        return arrays, ending
+
+    arrays, ending = read(Ending())
+    is_local = follows_local_time(arrays[-1], ending, periods)
+    return read(Ending(is_local=True)) if is_local else (arrays, ending)
+
+
+def follows_local_time(rows: Array, ending: Ending, periods: Sequence[float] | None) -> bool:
+    """Whether it has a daily season, and that keeps to the clock at least as well as to the sun."""
+    if ending.calendar is None or ending.form.time is None:
+        return False
+    from .. import _core
+    from .calendar.seasons import WallClock, steps_in_a_day
+
+    day = steps_in_a_day(ending.calendar)
+    if day is None or (periods is not None and all(period % day for period in periods)):
+        return False
+    on_wall = WallClock.over(ending.calendar, 1 - len(rows), len(rows)).onto(rows)
+    by_sun, by_clock = (_core.season_strength(values, day) for values in (rows, on_wall))
+    return bool(by_clock >= by_sun and (periods is not None or by_clock > _DAILY_ENOUGH))

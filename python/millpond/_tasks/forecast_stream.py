@@ -66,30 +66,36 @@ class ForecastStream(Live):
     def forecast(self, steps: int, *, drivers: Data | None = None) -> Rows:
         """The next `steps` rows, as `Forecaster.forecast`. The stream stays where it is."""
         core, ending, future, times = self._ahead(steps, drivers)
+        clock = ending.clock(plain(steps, "steps"))
         result = ending.continued(
-            core.forecast(plain(steps, "steps"), future), core.outputs(), times
+            clock.back(core.forecast(clock.rows, future)), core.outputs(), times
         )
         if core.has_intervals():
-            origins.remember(result, origins.Origin(core, future))
+            origins.remember(result, (core, future, ending))
         return result
 
     def sample(
         self, steps: int, paths: int = 500, *, drivers: Data | None = None, seed: int = 0
     ) -> Array:
         """Likely futures, as `Forecaster.sample`."""
-        core, _, future, _ = self._ahead(steps, drivers)
-        values: Array = core.sample(
-            plain(steps), plain(paths, "paths"), future, plain(seed, "seed")
-        )
-        return values.reshape(len(values), steps, len(core.outputs()))
+        core, ending, future, _ = self._ahead(steps, drivers)
+        clock = ending.clock(plain(steps, "steps"))
+        values: Array = core.sample(clock.rows, plain(paths, "paths"), future, plain(seed, "seed"))
+        return clock.back(values.reshape(len(values), clock.rows, len(core.outputs())), axis=1)
 
     def interval(self, forecast: Data, level: float = 0.9) -> tuple[Rows, Rows]:
         """The edges around one of its forecasts, as `Forecaster.interval`."""
         with self._lock:
-            core, future = origins.recall(forecast) or (self._core.copy(), None)
+            core, future, ending = origins.recall(forecast) or (
+                self._core.copy(),
+                None,
+                self._now(),
+            )
         table = as_table("forecast", forecast, self._forms["row"].only(core.outputs()))
-        future = future if future is not None and len(future) == len(table.values) else None
-        lower, upper = map(table.with_values, core.interval(table.values, level, future))
+        clock = ending.clock(len(table.values))
+        future = future if future is not None and len(future) == clock.rows else None
+        edges = core.interval(clock.onto(table.values), level, future)
+        lower, upper = (table.with_values(clock.back(edge)) for edge in edges)
         return lower, upper
 
     @property
@@ -113,7 +119,8 @@ class ForecastStream(Live):
             return core, ending, None, None
         known = [c for c in range(core.channels()) if c not in core.outputs()]
         table = as_table("drivers", drivers, self._forms["row"].only(known))
-        return core, ending, *ending.ahead("drivers", table, plain(steps, "steps"))
+        future, times = ending.ahead("drivers", table, plain(steps, "steps"))
+        return core, ending, ending.clock(len(future)).onto(future), times
 
     def _now(self) -> Ending:
         self._ending, self._bare_steps = self._ending.later(self._bare_steps), 0
@@ -121,7 +128,9 @@ class ForecastStream(Live):
 
     def _take(self, table: Table) -> Array:
         rows, places, ending = self._now().followed_by("rows", table)
-        expected: Array = self._core.run(rows)[places]
+        clock = self._ending.clock(len(rows))
+        core = self._core if clock.moves else self._core.copy()
+        expected: Array = clock.back(core.run(clock.onto(rows)))[places]
         self._ending = ending
         return expected
 
