@@ -74,7 +74,10 @@ void bind_diagnostics(nb::module_& module);
 void bind_regressor(nb::module_& module);
 void bind_classifier(nb::module_& module);
 void bind_sweep(nb::module_& module);
+Value summary_of(const Backtest::Method& method);
+
 void bind_backtest(nb::module_& module);
+void bind_panel(nb::module_& module);
 void bind_tune(nb::module_& module);
 void bind_sorn(nb::module_& module);
 void bind_cells(nb::module_& module);

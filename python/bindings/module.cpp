@@ -63,6 +63,7 @@ NB_MODULE(_core, module) {  // NOLINT: the macro is nanobind's
   bind_classifier(module);
   bind_sweep(module);
   bind_backtest(module);
+  bind_panel(module);
   bind_tune(module);
   bind_sorn(module);
   bind_cells(module);
