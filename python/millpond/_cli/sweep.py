@@ -27,7 +27,7 @@ def sweep(
       units = [100, 300]
       beta = { from = 0.1, to = 1, count = 10 }
     """
-    from .._experiments.executors import cluster
+    from .._base.executors import cluster
     from .._studies import sweep as studies
 
     with cluster(scheduler) as client, progress_bar("trials") as progress:
@@ -84,7 +84,7 @@ def reproduce(
       sorn-occluder    the occluder task
       sorn-ablations   each plasticity rule left out in turn
     """
-    from .._experiments.executors import cluster
+    from .._base.executors import cluster
     from .._studies import reproduce as papers
 
     named = {"solver": solver, "ridge": ridge, "training_steps": training_steps}

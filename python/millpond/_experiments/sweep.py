@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .. import _core
-from .executors import Pool, Progress, Workers
+from .._base.executors import Pool, Progress, Workers
 
 if TYPE_CHECKING:
     import pandas as pd

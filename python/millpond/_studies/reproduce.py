@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from .. import _core
+from .._base.executors import Progress, Workers
 from .._base.options import suggesting
 from .._base.settings import plain
-from .._experiments.executors import Progress, Workers
 from .._experiments.sweep import SweepResult, run_study
 from . import activation_study, sorn_study
 from .context import Context

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from .._base.executors import Progress, Workers
 from .._base.options import require_known, suggesting
 from .._base.settings import plain
 from .._data.files.source import as_text, read_bytes
 from .._data.series import as_rows
-from .._experiments.executors import Progress, Workers
 from .._experiments.sweep import SweepResult, run_study
 
 

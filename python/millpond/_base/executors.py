@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
 from typing import Any, Protocol, TypeVar
 
-from .._base import kinds
+from . import kinds
 
 Item = TypeVar("Item")
 Progress = Callable[[int, int], object]
