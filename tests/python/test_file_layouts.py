@@ -175,7 +175,7 @@ def test_a_long_table_is_never_advised_to_be_summed(read, ids):
         with pytest.raises(ValueError, match=r"several series.*--id 'shop'") as refusal:
             read(text)
         assert "--duplicates" not in str(refusal.value)
-    np.testing.assert_array_equal(read(long.to_csv(), id="shop"), CLEAN)
+    np.testing.assert_array_equal(read(long.to_csv(), id="shop").pivot(columns="shop"), CLEAN)
 
 
 def test_typed_cells_are_never_read_as_text(read):

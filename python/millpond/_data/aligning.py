@@ -7,17 +7,16 @@ import pandas as pd
 
 from .._base.arrays import Array
 from .calendar.calendar import Calendar
-from .calendar.finding import Placing, places_on
+from .calendar.finding import JITTER, Placing, places_on
 from .form import Form, TimeStyle
 from .table import Table
 
-_JITTER = 0.15  # of a step
 _MOST_SPARSE_ROWS = 12  # more than so many, none adjacent, are on another step and not just gappy
 
 
 def rows_at(names: tuple[str, str], one: Table, other: Table, gaps: bool) -> Array:
     """See `paired`."""
-    wanted, given = _comparable(names, one, other)
+    wanted, given = comparable(names, one, other)
     if wanted.equals(given):
         return other.values
     places = _places(wanted, given)
@@ -37,7 +36,7 @@ def rows_at(names: tuple[str, str], one: Table, other: Table, gaps: bool) -> Arr
 
 def steps_after(name: str, calendar: Calendar, form: Form, table: Table) -> Placing:
     """Where a table's rows lie after the calendar's last time, the next step being 0."""
-    last, times = _comparable(
+    last, times = comparable(
         ("the stream", name), Table(np.empty(0), form, pd.Index([calendar.last])), table
     )
     if times[0] <= last[0]:
@@ -53,7 +52,7 @@ def steps_after(name: str, calendar: Calendar, form: Form, table: Table) -> Plac
     return Placing(moved, places[1:] - 1)
 
 
-def _comparable(names: tuple[str, str], *tables: Table) -> list[pd.Index]:
+def comparable(names: tuple[str, str], *tables: Table) -> list[pd.Index]:
     times = [pd.Index(table.times) for table in tables]
     kinds = [_kind(index) for index in times]
     if kinds[0] != kinds[1]:
@@ -82,4 +81,4 @@ def _places(wanted: pd.Index, given: pd.Index) -> np.ndarray:
     spacings = [(t[1:] - t[:-1]).min() for t in (wanted, given) if len(t) > 1]
     if (places >= 0).all() or not spacings or not len(given):
         return places
-    return np.asarray(given.get_indexer(wanted, "nearest", tolerance=_JITTER * min(spacings)))
+    return np.asarray(given.get_indexer(wanted, "nearest", tolerance=JITTER * min(spacings)))

@@ -25,6 +25,8 @@ Data: TypeAlias = ArrayLike | Frame | Mapping[str, ArrayLike]
 """One series: (time, channels), or 1-D for one channel."""
 Time: TypeAlias = Name | Sequence[Name] | Literal[False] | None
 """The time column, or its parts from the year down. None finds it, and False says there is none."""
+Ids: TypeAlias = Name | Sequence[Name]
+"""The column, or columns, that tell the series of a long table apart."""
 
 _FRAME_MAKERS = ("pandas", "polars", "pyarrow", "narwhals")
 _FLAT, _MATRIX = Form(is_flat=True), Form()

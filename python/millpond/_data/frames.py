@@ -1,7 +1,7 @@
 """The door's work on frames of any make."""
 
 import dataclasses
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,7 @@ def table_of(
     name: str, data: Any, like: Form | None, optional: Collection[int], time: Any, keep: Any
 ) -> Table:
     """See `as_table`."""
-    frame, library, is_flat = _as_pandas(data)
+    frame, library, is_flat = as_pandas(data)
     names = [storable_name(column) for column in frame.columns]
     wanted = like.columns if like and not (is_flat and len(like.columns or [0]) == 1) else None
     if like and like.is_flat and len(names) == 1:
@@ -63,7 +63,7 @@ def table_of(
     )
 
 
-def _as_pandas(data: Any) -> tuple[pd.DataFrame, Library, bool]:
+def as_pandas(data: Any) -> tuple[pd.DataFrame, Library, bool]:
     """With the library that results go back to, and whether it was a series."""
     if isinstance(data, pd.Index | pd.api.extensions.ExtensionArray):
         data = pd.Series(data)
@@ -112,54 +112,59 @@ def index_columns(frame: pd.DataFrame) -> list[Column]:
     ]
 
 
+def time_columns(frame: pd.DataFrame, names: list[Any], time: Any) -> list[Column]:
+    """Those that `time` names, or else those that seem to hold the times."""
+    levels = index_columns(frame)
+    if time is not None:
+        listed = [time] if isinstance(time, str | int) else list(time)
+        known = [*(level.name for level in levels), *names]
+        if absent := [name for name in listed if name not in known]:
+            raise TableError(f"it has no time column {absent[0]!r}; it has {known}")
+        places = [place for place, name in enumerate(names) if name in listed]
+        named = {column.name: column for column in levels + _columns(frame, names, places)}
+        return [named[name] for name in listed]
+    timing = find_time_columns(levels) if len(levels) == 1 and holds_dates(levels[0]) else []
+    if timing and frame.index.is_unique:
+        return timing
+    likely = [
+        c
+        for c, (name, dtype) in enumerate(zip(names, frame.dtypes, strict=True))
+        if len(names) > 1
+        and (dtype.kind not in "biuf" or is_time_name(name) or parts.unit_named(name))
+    ]
+    return find_time_columns(levels + _columns(frame, names, likely)) or _counting_level(levels)
+
+
+def styled_times(frame: pd.DataFrame, timing: list[Column]) -> tuple[pd.Index, TimeStyle]:
+    times, style = read_times(timing, None)
+    first = timing[0]
+    cells = frame.iloc[:, first.number - 1] if first.number > 0 else frame.index
+    is_date = str(cells.dtype).startswith("date32") or pd.api.types.infer_dtype(cells) == "date"
+    return times, dataclasses.replace(
+        style,
+        is_date=is_date and len(timing) == 1,
+        is_arrow=isinstance(cells.dtype, pd.ArrowDtype),
+        is_column=first.number > 0,
+    )
+
+
+def _columns(frame: pd.DataFrame, names: list[Any], places: Iterable[int]) -> list[Column]:
+    return [Column.of(names[c], c + 1, frame.iloc[:, c]) for c in places]
+
+
 def _times_of(
     frame: pd.DataFrame, names: list[Any], time: Any
 ) -> tuple[list[Column], pd.Index | None, TimeStyle | None]:
     """The columns that hold the times, the times, and their style."""
-    if time is False or not len(frame):
-        return [], None, None
-    levels = index_columns(frame)
-
-    def columns(places: Any) -> list[Column]:
-        return levels + [Column.of(names[c], c + 1, frame.iloc[:, c]) for c in places]
-
-    if time is not None:
-        listed = [time] if isinstance(time, str | int) else list(time)
-        known = {column.name: column for column in columns(range(len(names)))}
-        if absent := [name for name in listed if name not in known]:
-            raise TableError(f"it has no time column {absent[0]!r}; it has {list(known)}")
-        timing = [known[name] for name in listed]
-    else:
-        timing = find_time_columns(levels) if len(levels) == 1 and holds_dates(levels[0]) else []
-        if not timing or not frame.index.is_unique:
-            likely = [
-                c
-                for c, (name, dtype) in enumerate(zip(names, frame.dtypes, strict=True))
-                if len(names) > 1
-                and (dtype.kind not in "biuf" or is_time_name(name) or parts.unit_named(name))
-            ]
-            timing = find_time_columns(columns(likely)) or _counting_level(levels)
+    timing = time_columns(frame, names, time) if time is not False and len(frame) else []
     if not timing:
         return [], None, None
-    times, style = read_times(timing, None)
+    times, style = styled_times(frame, timing)
     if not times.is_unique:
-        others = [
-            c for c in columns(range(len(names))) if c.number not in [t.number for t in timing]
-        ]
+        every = index_columns(frame) + _columns(frame, names, range(len(names)))
+        others = [c for c in every if c.number not in [t.number for t in timing]]
         _refuse_repeats(times, style, find_id_columns(others, times))
-    first = timing[0]
-    cells = frame.iloc[:, first.number - 1] if first.number > 0 else frame.index
-    is_date = str(cells.dtype).startswith("date32") or pd.api.types.infer_dtype(cells) == "date"
-    return (
-        timing,
-        times,
-        dataclasses.replace(
-            style,
-            is_date=is_date and len(timing) == 1,
-            is_arrow=isinstance(cells.dtype, pd.ArrowDtype),
-            is_column=first.number > 0,
-        ),
-    )
+    return timing, times, style
 
 
 def _counting_level(levels: list[Column]) -> list[Column]:
@@ -178,7 +183,7 @@ def _refuse_repeats(times: pd.Index, style: TimeStyle, ids: list[Column]) -> Non
         named = " and ".join(repr(c.name) if c.name else "a level of its MultiIndex" for c in ids)
         raise TableError(
             f"it holds several series, told apart by {named}",
-            for_frame="pass one of them, a list of them, or a column for each",
+            for_frame="give that as id= to `tune` or `fit`, or pass one of them",
         )
     raise TableError(f"it has the time {style.written(times[times.duplicated()])[0]} twice")
 

@@ -16,7 +16,7 @@ def at_times(rows: Array, form: Form, times: pd.Index) -> Rows:
     frame = pd.DataFrame(rows, form.time.written(times) if form.time else times, form.columns)
     if form.time and form.time.is_column:
         frame = frame.reset_index()
-    return _native(frame, form)
+    return native(frame, form)
 
 
 def beside_rows(source: pd.DataFrame, source_form: Form, rows: Array, form: Form) -> Rows:
@@ -24,7 +24,7 @@ def beside_rows(source: pd.DataFrame, source_form: Form, rows: Array, form: Form
     frame, time = pd.DataFrame(rows, source.index, form.columns), source_form.time
     if time and time.name in source.columns and form.time and form.time.is_column:
         frame.insert(0, time.name, source[time.name].array)
-    return _native(frame, dataclasses.replace(form, library=source_form.library))
+    return native(frame, dataclasses.replace(form, library=source_form.library))
 
 
 def replacing_values(source: pd.DataFrame, form: Form, rows: Array) -> Rows:
@@ -32,10 +32,10 @@ def replacing_values(source: pd.DataFrame, form: Form, rows: Array) -> Rows:
     in_place = len(names) == rows.shape[1] and (form.is_flat or names == form.columns)
     for place, name in enumerate(form.columns or []):
         frame.isetitem(place if in_place else names.index(name), rows[:, place])
-    return _native(frame, form)
+    return native(frame, form)
 
 
-def _native(frame: pd.DataFrame, form: Form) -> Rows:
+def native(frame: pd.DataFrame, form: Form) -> Rows:
     """A saved model may be opened where polars is absent, and then gives pandas."""
     if form.library not in ("polars", "pyarrow") or not importlib.util.find_spec(form.library):
         name = form.columns[0] if form.columns else None

@@ -17,7 +17,7 @@ from .zones import wall_clock
 
 Uneven = Literal["grid", "rows"]
 
-_JITTER = 0.15  # of a step: allows for rounded decimal years and a logger's delays
+JITTER = 0.15  # of a step: allows for rounded decimal years and a logger's delays
 _MOST_STEPS_PER_ROW = 4
 _ROUND_LENGTHS = [DAY, *(pd.Timedelta(1, unit) for unit in ("h", "min", "s", "ms"))]
 
@@ -152,13 +152,13 @@ def _fit(ruler: Ruler, times: pd.Index, step: int | float | None = None) -> _Fit
         misfits = np.abs(spacings / size - multiples)
         places = np.r_[0, np.cumsum(multiples)].astype(np.int64)
         is_even = (
-            misfits.max() <= _JITTER
+            misfits.max() <= JITTER
             and multiples.min() > 0
             and (step is not None or places[-1] <= _MOST_STEPS_PER_ROW * len(times))
         )
         if is_marked:  # times that drift from the marks are on some other calendar
             is_even &= np.abs(counts - np.rint(counts[-1]) - (places - places[-1]) * size).max() < (
-                2 * _JITTER * size
+                2 * JITTER * size
             )
         elif is_even and not step and misfits.any():
             size = _steady_step(ruler, (counts[-1] - counts[0]) / places[-1], places[-1], size)
@@ -172,7 +172,7 @@ def _steady_step(ruler: Ruler, mean: float, steps: int, typical: int | float) ->
     if isinstance(ruler, Elapsed):
         lengths = [length // pd.Timedelta(1, ruler.unit) for length in _ROUND_LENGTHS] + lengths
     near: list[int | float] = [round(mean / length) * length for length in lengths]
-    steady = [step for step in near if abs(step - mean) * steps <= 2 * _JITTER * mean]
+    steady = [step for step in near if abs(step - mean) * steps <= 2 * JITTER * mean]
     return (steady or near[-1:] or [float(mean)])[0]
 
 

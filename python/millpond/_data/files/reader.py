@@ -44,7 +44,8 @@ def read_table(
     Args:
         columns: Those to keep, by name or by number from 1. By default, all that hold numbers.
         time: The time column; several joined by commas, from the year down; or "none".
-        id: The column that tells the series of a long table apart. Each becomes a column.
+        id: The column that tells the series of a long table apart, or several joined by commas.
+            They stay as text, and the rows in their order, for `tune` with the same `id`.
         missing: Further texts or numbers that mark a missing value; "none" if there are none.
         delimiter: Between cells; a space means any run of blanks.
         decimal: "." or ",".
@@ -59,7 +60,7 @@ def read_table(
     notes: list[str] = []
     try:
         frame = _table(unpacked(read_bytes(path), sheet), options, notes)
-        frame = _without_empty_ends(frame, notes)
+        frame = frame if options.id else _without_empty_ends(frame, notes)
     except TableError as error:
         raise error.in_file(source_name(path)) from None
     frame.attrs = {"notes": notes} | ({"uneven": uneven} if uneven == "rows" else {})
@@ -75,9 +76,9 @@ def _table(data: Bytes, options: Options, notes: list[str]) -> pd.DataFrame:
     is_bare_array = data[:6] == NUMPY and not columns[0].is_named and options.time is None
     timing = [] if is_bare_array and not options.wide else _time_columns(columns, options)
     others = [column for column in columns if column not in timing]
+    if ids:
+        return _long_table(ids, timing, others, options, notes)
     if not timing:
-        if ids:
-            raise TableError("--id needs a time column", "name it with --time")
         if options.time is None:
             shapes.refuse_unread_times(others)
         notes.append("no time column")
@@ -86,24 +87,48 @@ def _table(data: Bytes, options: Options, notes: list[str]) -> pd.DataFrame:
     times, style = read_times(timing, options.day_first)
     if options.time is None and not options.columns:
         shapes.refuse_other_times(columns, timing[0])
-    if not times.is_monotonic_increasing and not ids:
+    if not times.is_monotonic_increasing:
         notes.append("newest row first" if times.is_monotonic_decreasing else "sorted by time")
-    if not times.is_unique and not ids and not options.duplicates:
+    if not times.is_unique and not options.duplicates:
         shapes.refuse_long_table(others, times)
     chosen = [pick(others, name) for name in options.columns] or others[
         : 12 if options.wide else None
     ]
     frame = values_of(chosen, options, notes)
-    frame.index = pd.MultiIndex.from_arrays([times, shapes.ids_of(ids)]) if ids else times
+    frame.index = times
     frame = _in_time_order(frame, timing[0], options, notes)
-    if ids:
-        frame = shapes.column_for_each_id(frame)
     if options.wide:
         frame, style = shapes.month_by_month(frame), TimeStyle("date")
     frame, step = _on_even_steps(frame, options.uneven)
     notes.append(f"time is {style.name!r}, in steps of {step}")
     frame.index = style.written(frame.index)
     return frame
+
+
+def _long_table(
+    ids: list[Column],
+    timing: list[Column],
+    others: list[Column],
+    options: Options,
+    notes: list[str],
+) -> pd.DataFrame:
+    """Gaps, repeats and uneven times are left for each series' status to tell."""
+    if options.uneven == "grid" or options.wide:
+        raise TableError("--wide and --uneven grid are for one series", "leave out --id")
+    frame = values_of([pick(others, name) for name in options.columns] or others, options, notes)
+    keys = [shapes.ids_of([column]).rename(column.name) for column in ids]
+    notes.append(f"{len(pd.MultiIndex.from_arrays(keys).unique())} series")
+    if not timing:
+        if options.time is None:
+            shapes.refuse_unread_times(others)
+        notes.append("no time column")
+        return frame.set_index(keys).reset_index()
+    times, style = read_times(timing, options.day_first)
+    notes.append(f"time is {style.name!r}")
+    frame = frame.set_index([*keys, style.written(times)])
+    if options.duplicates:
+        frame = _in_time_order(frame, timing[0], options, notes)
+    return frame.reset_index([key.name for key in keys])
 
 
 def _time_columns(columns: list[Column], options: Options) -> list[Column]:

@@ -155,7 +155,7 @@ def refuse_long_table(others: list[Column], times: pd.Index) -> None:
     if ids := find_id_columns(others, times):
         raise TableError(
             f"it holds several series, told apart by {_listed(ids)}",
-            f"give --id {_listed(ids)} to read a column for each",
+            f"give --id {_listed(ids)} to forecast each",
         )
 
 
@@ -166,13 +166,6 @@ def ids_of(columns: list[Column]) -> pd.Index:
         if (names == "").any():
             raise TableError(f"{column.place(int(np.argmax(names == '')))} is empty")
     return cells[0].str.cat(cells[1:], sep=" ") if len(cells) > 1 else cells[0]
-
-
-def column_for_each_id(frame: pd.DataFrame) -> pd.DataFrame:
-    """From rows indexed by time and id."""
-    wide = frame.unstack()
-    names = [key if frame.shape[1] == 1 else f"{key} {name}" for name, key in wide.columns]
-    return wide.set_axis(names, axis=1)
 
 
 def is_year_by_month(columns: list[Column]) -> bool:

@@ -27,21 +27,28 @@ def _as_clock(duration: pd.Timedelta) -> str:
     return f"{hours:02}{str(rest).removeprefix('0 days 00')}" if hours >= 0 else str(duration)
 
 
+def _as_cells(labels: pd.Index) -> pd.Index:
+    if isinstance(labels, pd.DatetimeIndex):
+        return labels if labels.is_normalized else labels.map(pd.Timestamp.isoformat)
+    if isinstance(labels, pd.TimedeltaIndex):
+        return labels.map(_as_clock)
+    return labels.map(as_text_cell) if labels.dtype.kind == "O" else labels
+
+
 def to_csv(frame: Any) -> bytes:
     """The index is written only if it has a name."""
-    has_time = frame.index.name is not None
+    has_time = any(name is not None for name in frame.index.names)
     frame = frame.rename(columns=as_text_cell)
     for place, kind in enumerate(frame.dtypes):
         if kind.kind == "O":
             frame.isetitem(place, frame.iloc[:, place].map(as_text_cell, na_action="ignore"))
-    if frame.index.dtype.kind == "O":
-        frame = frame.rename(index=as_text_cell)
+    if isinstance(index := frame.index, pd.MultiIndex):
+        levels = [_as_cells(level) for level in index.levels]
+        frame.index = pd.MultiIndex(levels, index.codes, verify_integrity=False)
+    else:
+        frame.index = _as_cells(index)
     if has_time:
-        frame = frame.rename_axis(as_text_cell(frame.index.name))
-    if isinstance(frame.index, pd.DatetimeIndex) and not frame.index.is_normalized:
-        frame = frame.set_axis(frame.index.map(pd.Timestamp.isoformat))
-    if isinstance(frame.index, pd.TimedeltaIndex):
-        frame = frame.set_axis(frame.index.map(_as_clock))
+        frame.index.names = [as_text_cell(name) for name in index.names]
     is_matrix = not has_time and (frame.dtypes == np.float64).all()
     text = (frame.iloc[:0] if is_matrix else frame).to_csv(index=has_time, lineterminator="\n")
     numbers = _core.csv_lines(np.ascontiguousarray(frame)) if is_matrix else b""
@@ -51,7 +58,7 @@ def to_csv(frame: Any) -> bytes:
 def as_named(frame: Any, path: Path) -> bytes:
     """In the kind of file that the name promises, which is CSV unless it says otherwise."""
     suffix, file = path.suffix.lower(), io.BytesIO()
-    table = frame.reset_index(drop=frame.index.name is None)
+    table = frame.reset_index(drop=frame.index.names == [None])
     if suffix == ".parquet":
         table.to_parquet(file, index=False)
     elif suffix == ".xlsx":
