@@ -9,6 +9,8 @@ from ._data.files.sequences import read_sequences as read_sequences
 from ._experiments.backtest import Backtest as Backtest
 from ._experiments.backtest import backtest as backtest
 from ._experiments.objective import Objective as Objective
+from ._experiments.panel import PanelBacktest as PanelBacktest
+from ._experiments.panel import PanelTuning as PanelTuning
 from ._experiments.sweep import SweepResult as SweepResult
 from ._experiments.tune import Tuning as Tuning
 from ._experiments.tune import tune as tune
@@ -22,6 +24,7 @@ from ._reservoirs.reservoir import Reservoir as Reservoir
 from ._reservoirs.reservoir import Stream as Stream
 from ._reservoirs.sorn import SORN as SORN
 from ._reservoirs.stack import Stack as Stack
+from ._reservoirs.window import Window as Window
 from ._studies.reproduce import reproduce as reproduce
 from ._studies.sweep import sweep as sweep
 from ._tasks.classifier import Classifier as Classifier

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
@@ -8,12 +8,14 @@ from .._base.arrays import Array
 from .._base.options import suggesting
 from .._base.settings import plain
 from .._base.text import table_text
-from .._data.door import Data, Time
+from .._data.door import Data, Ids, Time
 from .._data.series import Ending
 from .._tasks.forecaster import Forecaster
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from .panel import PanelBacktest
 
 _MOST_NAMED = 8
 
@@ -138,6 +140,22 @@ def _count(number: int, thing: str) -> str:
     return f"{number} {thing}{'s' * (number != 1)}"
 
 
+@overload
+def backtest(
+    model: Forecaster, series: Data, horizon: int, *, id: Ids, time: Time = ...
+) -> "PanelBacktest": ...
+@overload
+def backtest(
+    model: Forecaster,
+    series: Data | Sequence[Data],
+    horizon: int,
+    *,
+    rows: int | None = ...,
+    origins: int = ...,
+    refits: int = ...,
+    period: float | None = ...,
+    time: Time = ...,
+) -> Backtest: ...
 @suggesting
 def backtest(
     model: Forecaster,
@@ -149,7 +167,8 @@ def backtest(
     refits: int = 3,
     period: float | None = None,
     time: Time = None,
-) -> Backtest:
+    id: Ids | None = None,
+) -> "Backtest | PanelBacktest":
     """Forecast the end of a series from several origins, with copies fitted on what came before.
 
     Args:
@@ -158,8 +177,15 @@ def backtest(
         origins: At most so many, evenly spaced.
         refits: How many times the model is fitted.
         period: For the seasonal baseline. By default it is found from the values.
-        time: As in `Forecaster.fit`.
+        time, id: As in `Forecaster.fit`. Of a long table, the last `horizon` rows of a sample of
+            the series are forecast. A model that `tune` made is tuned again without those.
     """
+    if id is not None:
+        from .panel import PanelBacktest
+
+        if rows is not None or period is not None:
+            raise ValueError("rows and period have no meaning with id")
+        return PanelBacktest(model._searched(series, id, time, horizon))
     arrays, ending, roles = model._prepared(series, time)
     options = {
         "horizon": horizon,

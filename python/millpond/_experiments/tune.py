@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
 from .. import _core
 from .._base.arrays import Array
+from .._base.executors import Pool, Progress, Workers
 from .._base.settings import Setting
-from .._data.door import Data, Time
+from .._data.door import Data, Ids, Time
 from .._data.form import Name
 from .._reservoirs.activation import Activation
 from .._reservoirs.reservoir import Reservoir
 from .._tasks.forecaster import Forecaster
 from .backtest import Backtest
-from .executors import Pool, Progress, Workers
 from .objective import forecast_problem, search_options
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
     from .._tasks.classifier import Classifier, Labels
     from .._tasks.regressor import Regressor
+    from .panel import PanelTuning
 
 _MOST_HISTOGRAM_ROWS = 20_000
 _NO_INTERVALS = "The series has too few rows for intervals."
@@ -89,6 +90,7 @@ class Tuning(Generic[Model]):
         }
         plain = [m.baseline for m in getattr(self.model, "members", []) if m.baseline]
         also = "".join(f" and the {name} baseline" for name in plain)
+        seasons = " and ".join(f"{length:g}" for length in self._search.get("seasons", []))
         lines = [
             f"Tuned{aim} in {len(trials)} trials, of which {unsound} were unstable or failed.",
             (
@@ -97,6 +99,7 @@ class Tuning(Generic[Model]):
                 else "Chosen: "
             )
             + ", ".join(f"{name}={value}" for name, value in shown.items()),
+            *([f"Seasons, in steps: {seasons}."] if seasons else []),
             *([f"What mattered: {', '.join(mattered[:5])}."] if mattered else []),
             *([_too_small(self._search["untried"])] if self._search["untried"] else []),
             *([] if self.backtest is None else [str(self.backtest)]),
@@ -111,9 +114,21 @@ def _too_small(untried: list[str]) -> str:
 
 def _shown(settings: dict[str, Any]) -> dict[str, Any]:
     is_custom = isinstance(settings.get("activation"), dict)
+    if isinstance(settings.get("reservoir"), dict):
+        settings = settings | {"reservoir": Reservoir._from_value(settings["reservoir"])}
     return settings | ({"activation": Activation(settings["activation"])} if is_custom else {})
 
 
+@overload
+def tune(
+    series: Data,
+    units: int | None = ...,
+    trials: int | None = ...,
+    seed: int = ...,
+    *,
+    id: Ids,
+    **options: Any,
+) -> "PanelTuning": ...
 @overload
 def tune(
     series: Data | Sequence[Data],
@@ -157,12 +172,13 @@ def tune(
     inferred: Sequence[Name] = (),
     fill_gaps: bool = False,
     time: Time = None,
+    id: Ids | None = None,
     batch: int = 8,
     threads: int = 0,
     executor: Workers | None = None,
     progress: Progress | None = None,
     **settings: Setting,
-) -> Tuning[Any]:
+) -> "Tuning[Any] | PanelTuning":
     """Search the activation function and the other settings, and fit the best to all of `series`.
 
     Candidates are scored by closed-loop forecasts on the end of the series, which they are not
@@ -179,6 +195,9 @@ def tune(
         seconds: A budget in time.
         reservoir: One to start from, in place of an ESN. It keeps its size.
         drivers, inferred, fill_gaps, time: As in `Forecaster` and its `fit`.
+        id: The column, or columns, that tell a long table's series apart. One fixed list of
+            methods is then tried for them all, so `trials` and `seconds` have no effect. A
+            `reservoir`, or any setting but `period`, describes the one model to fit.
         batch: Trials proposed at once, which is the most that can run in parallel.
         threads, executor, progress: As in `sweep`.
         settings: Any option of the model or its reservoir. A value fixes it, a (low, high) tuple
@@ -198,7 +217,7 @@ def tune(
         "batch": batch,
     }
     if targets is not None or labels is not None:
-        if (targets is not None and labels is not None) or drivers or inferred or time:
+        if (targets is not None and labels is not None) or drivers or inferred or time or id:
             raise ValueError("targets, labels, and drivers or time belong to three different tasks")
         settings |= {"fill_gaps": True} if fill_gaps else {}
         return _tune_supervised(
@@ -208,10 +227,30 @@ def tune(
             search_options(reservoir, settings, **budget),
             (threads, progress, executor),
         )
+    if id is not None:
+        from .._tasks.panel import search as search_panel
+        from .panel import tuning_of
+
+        template = Forecaster(reservoir, drivers=drivers, inferred=inferred).replace(**settings)
+        is_fixed = reservoir is not None or settings.keys() - {"period"}
+        if is_fixed and reservoir is None and units is not None:
+            template = template.replace(units=units)
+        shared = {
+            "horizon": horizon,
+            "units": units,
+            "seed": seed,
+            "period": settings.get("period"),
+        }
+        only = template._core if is_fixed else None
+        found = search_panel(
+            series, id, time, template._roles, shared, only, threads, executor, progress
+        )
+        return tuning_of(template, found)
     template, arrays, wishes = forecast_problem(
         series, time, drivers, inferred, fill_gaps, settings
     )
     options = search_options(reservoir, wishes, **budget)
+    options["expected_periods"] = template._ending.expected_periods()
     evaluate = _evaluator(executor, "ForecastObjective", arrays, options)
     (core, tested), search = _core.tune(arrays, options, threads, progress, evaluate)
     model = template._with_core(core)

@@ -1,12 +1,15 @@
 from collections.abc import Sequence
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import numpy as np
 
 from .. import _core
 from .._base.arrays import Array
+from .._base.executors import Workers
 from .._base.options import suggesting
 from .._base.settings import Setting, plain
 from .._base.storage import Storable
-from .._data.door import Data, Time, as_table
+from .._data.door import Data, Ids, Time, as_table
 from .._data.form import Name, Rows
 from .._data.migration import notes_of
 from .._data.series import Ending, as_series, training_series
@@ -15,6 +18,11 @@ from .._reservoirs.reservoir import Reservoir, require_reservoir
 from . import origins
 from .forecast_stream import ForecastStream
 from .readout import Readout, Ridge, Solver
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from .panel import PanelModel
 
 
 class Forecaster(Storable):
@@ -38,13 +46,14 @@ class Forecaster(Storable):
         intercept, solver: As in `fit_readout`.
         seed: Of the training noise.
         direct_steps: The readout predicts so many rows at once, and only then are they fed back.
-            On a noisy series that keeps one step's errors out of the next. Not with drivers.
+            On a noisy series that keeps one step's errors out of the next.
         power: Between 0, for logarithms, and 1. Less than 1 steadies a variance that grows with
             the level. This and the next two are undone in forecasts.
         trend: What exponential smoothing takes off: "none", "level" (a wandering mean), "drift"
             (and the average slope), "damped" or "linear" (and a wandering slope), "saturating" (and
             a slope that fades toward a limit), or "last" (the last value, or a period before).
-        period: The length of a season to take off, which need not be whole; 1 for none.
+        period: The length of a season to take off, which need not be whole; 1 for none. Or a list
+            of several.
         confine: Hold predictions near their training range, so that only `trend` can leave it.
         robust: Take isolated outliers and closures as gaps, follow a new level, and keep a column
             that has never been negative from being forecast so.
@@ -52,6 +61,8 @@ class Forecaster(Storable):
             if the series to fit differ in size and it helps.
         drivers: Columns, by name or number, whose future is known. They are read at the step
             being forecast, and not forecast.
+        driver_units: With so many random units, the drivers' effect may bend, lag, and vary over
+            the seasons. It is then taken off first.
         inferred: Columns that are forecast but never read, so a history may lack them.
         fill_gaps: Take NaN and absent dates as missing values: the state advances, and those
             rows stay out of the fit.
@@ -64,6 +75,7 @@ class Forecaster(Storable):
     """
 
     _core_class = _core.Forecaster
+    _panel: "PanelModel | None" = None
 
     @suggesting
     def __init__(
@@ -82,11 +94,12 @@ class Forecaster(Storable):
         direct_steps: int = 1,
         power: float = 1.0,
         trend: Literal["none", "level", "drift", "damped", "linear", "last", "saturating"] = "none",
-        period: float = 1.0,
+        period: float | Sequence[float] = 1.0,
         confine: bool = False,
         robust: bool = True,
         scale_each: bool | Literal["auto"] = "auto",
         drivers: Sequence[Name] = (),
+        driver_units: int = 0,
         inferred: Sequence[Name] = (),
         fill_gaps: bool = False,
     ) -> None:
@@ -98,36 +111,53 @@ class Forecaster(Storable):
         self._core = _core.Forecaster.create(plain(reservoir), plain(settings))
         self._ending = Ending()
 
-    def fit(self, series: Data | Sequence[Data], *, time: Time = None) -> Self:
-        """Fit one (time, channels) series, or a list of series of one process.
+    def fit(
+        self, series: Data | Sequence[Data], *, time: Time = None, id: Ids | None = None
+    ) -> Self:
+        """Fit one (time, channels) series, a list of series of one process, or a long table.
 
-        `forecast` then continues the last of them.
+        `forecast` then continues the last of a list, and every series of a long table.
 
         Args:
             time: The column that holds the times, if it is not found; False if there is none.
+            id: The column, or columns, that tell a long table's series apart. They share one
+                readout or have one each, whichever forecasts their last rows better.
         """
+        if id is not None:
+            self._become(self._searched(series, id, time).model)
+            return self
         arrays, ending, roles = self._prepared(series, time)
-        self._core, self._ending = self._core.fitted_to(arrays, roles), ending
+        self._core, self._ending, self._panel = self._core.fitted_to(arrays, roles), ending, None
         return self
 
     def forecast(
-        self, steps: int, history: Data | None = None, *, drivers: Data | None = None
+        self,
+        steps: int,
+        history: Data | None = None,
+        *,
+        drivers: Data | None = None,
+        executor: Workers | None = None,
     ) -> Rows:
         """The next `steps` rows, less any driver columns. The model is left unchanged.
 
         Args:
             history: The series to continue; by default the training series. Give it at least as
-                many rows as the warm-up, so that the reservoir can forget its start.
+                many rows as the warm-up, so that the reservoir can forget its start. A long table
+                may hold new ids.
             drivers: The driver columns, with a row for each step. If they have times, they may
                 have other rows too.
+            executor: As in `sweep`, to share out the series of a long table.
 
         Raises:
             Diverged: The forecast blew up.
         """
+        if self._panel:
+            return self._panel.forecast(steps, history, drivers, executor)
         return self.stream(history).forecast(steps, drivers=drivers)
 
     def stream(self, history: Data | None = None) -> ForecastStream:
         """Its place at the end of `history`, or of the training series, to follow live rows."""
+        self._require_one_series("stream or sample paths")
         rows, ending = None, self._ending
         if history is not None:
             settings = self.settings
@@ -166,7 +196,9 @@ class Forecaster(Storable):
         A copy of a forecast does not remember those, and gets the band from the end of training,
         moved to it. A tuned model has intervals, and `Backtest.calibrate` gives them to any other.
         """
-        if self.has_intervals and origins.recall(forecast):
+        if self._panel:
+            return self._panel.interval(forecast, level)
+        if self.has_intervals and (origins.recall(forecast) or self._ending.is_local):
             return self.stream().interval(forecast, level)
         table = as_table("forecast", forecast, self._ending.form.only(self._outputs()))
         lower, upper = map(table.with_values, self._core.interval(table.values, level))
@@ -174,7 +206,14 @@ class Forecaster(Storable):
 
     @property
     def has_intervals(self) -> bool:
-        return bool(self._core.has_intervals())
+        return bool((self._panel.core if self._panel else self._core).has_intervals())
+
+    @property
+    def status(self) -> "pd.Series":
+        """For each series of a long table: "ok", or what was wrong with it."""
+        if not self._panel:
+            raise AttributeError("only a model fitted with id= has a status for each series")
+        return self._panel.status()
 
     @property
     def members(self) -> list[Self]:
@@ -199,6 +238,7 @@ class Forecaster(Storable):
     @property
     def readout(self) -> Readout:
         """The map from features to the next `direct_steps` rows, in the model's scaled units."""
+        self._require_one_series("single readout")
         return Readout._wrap(self._core.readout())
 
     @property
@@ -211,24 +251,58 @@ class Forecaster(Storable):
         model._roles, model._ending = self._roles, self._ending
         return model
 
+    def _searched(self, table: Any, id: Ids, time: Time, horizon: int | None = None) -> Any:
+        from .panel import search
+
+        options = (self._panel and self._panel.search) or {}
+        only = None if options else self._core
+        return search(table, id, time, self._roles, options | {"horizon": horizon}, only)
+
+    def _become(self, panel: "PanelModel") -> Self:
+        self._core = self._core.with_settings({"drivers": panel.drivers})
+        self._panel, self._ending = panel, panel.ending.shared
+        return self
+
+    def _require_one_series(self, what: str) -> None:
+        if self._panel:
+            raise ValueError(f"a model of a long table has no {what}; fit one series for that")
+
     def _prepared(
-        self, series: Any, time: Time
+        self, series: Any, time: Time, finds_seasons: bool = False
     ) -> tuple[list[Array], Ending, dict[str, list[int]]]:
         """The training arrays, how the last ends, and the roles as column numbers."""
         named = [n for v in self._roles.values() for n in (v if isinstance(v, list) else [v])]
-        arrays, ending = training_series(series, self.settings["fill_gaps"], time, keep=named)
+        periods = None if finds_seasons else self._periods()
+        arrays, ending = training_series(series, self.settings["fill_gaps"], time, named, periods)
         roles = {role: ending.form.positions(role, names) for role, names in self._roles.items()}
         return arrays, ending, roles
+
+    def _periods(self) -> list[float]:
+        """The seasons that any member takes off."""
+        cores = self._core.members()
+        taken = [np.ravel(core.settings()["period"]) for core in cores]
+        return [*np.concatenate(taken), *(core.reservoir().get("season", 1) for core in cores)]
 
     def _outputs(self) -> list[int]:
         drivers = self.settings["drivers"]
         return [c for c in range(self._core.channels()) if c not in drivers]
 
     def _to_file(self) -> Any:
+        if self._panel:
+            description = {"reservoir": self.reservoir, "settings": self.settings | self._roles}
+            return self._panel.to_file(description)
         return self._core.to_file(plain(self._ending.to_notes() | {"roles": self._roles}))
 
     @classmethod
     def _from_file(cls, file: Any) -> Self:
+        if file.kind == "panel forecaster":
+            from .panel import PanelModel
+
+            notes = file.notes or {}
+            reservoir = Reservoir._from_value(notes["reservoir"]) if notes else None
+            return cls(reservoir, **notes.get("settings", {}))._become(
+                PanelModel.from_file(file, notes)
+            )
         model = super()._from_file(file)
         notes = notes_of(file)
         model._ending = Ending.from_notes(notes)
@@ -238,6 +312,8 @@ class Forecaster(Storable):
         return model
 
     def __repr__(self) -> str:
+        if self._panel:
+            return f"<a forecaster of {len(self._panel.ending.ids)} series>"
         if len(self.members) > 1:
             return f"<an average of {', '.join(map(repr, self.members))}>"
         if self.baseline:

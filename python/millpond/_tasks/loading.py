@@ -17,6 +17,7 @@ _CLASSES = {
     "regression stream": "RegressionStream",
     "forecaster": "Forecaster",
     "online regressor": "OnlineRegressor",
+    "panel forecaster": "Forecaster",
     "readout": "Readout",
     "regressor": "Regressor",
     "sequence model": "SequenceModel",
