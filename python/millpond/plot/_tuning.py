@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from .._experiments.panel import PanelTuning
 from .._reservoirs.activation import Activation
 from ._activation import draw_activation
 from ._style import ACCENT, FAINT, SECOND, panels, styled
@@ -12,8 +13,13 @@ if TYPE_CHECKING:
 
 
 @styled
-def tuning(result: "Tuning[Any]") -> Figure:
-    """What was tried, what mattered, and the chosen activation over the histogram of its inputs."""
+def tuning(result: "Tuning[Any] | PanelTuning") -> Figure:
+    """What was tried, what mattered, and the chosen activation over the histogram of its inputs.
+
+    For a long table: each method's held-out error and weight.
+    """
+    if isinstance(result, PanelTuning):
+        return _methods(result.trials.sort_values("error", ascending=False))
     trials, importance = result.trials, dict(list(result.importance.items())[:10])
     has_activation = result._histogram is not None
     figure, axes = panels(1, 2 + has_activation, (8.4 + 4 * has_activation, 4))
@@ -35,4 +41,13 @@ def tuning(result: "Tuning[Any]") -> Figure:
             ylabel="f(input)",
             title=f"{function.name}, over the histogram of its inputs",
         )
+    return figure
+
+
+def _methods(methods: Any) -> Figure:
+    figure, (errors, weights) = panels(1, 2, (10, 1.5 + 0.25 * len(methods)), sharey=True)
+    errors.barh(methods["method"], methods["error"], color=SECOND)
+    errors.set(xlabel="mean scaled error", title="What was tried")
+    weights.barh(methods["method"], methods["weight"], color=ACCENT)
+    weights.set(xlabel="weight", title="What was kept")
     return figure
