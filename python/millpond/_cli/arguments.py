@@ -62,7 +62,11 @@ class TableOptions:
     ] = None
     id: Annotated[
         str | None,
-        Option("--id", metavar="NAME", help="The column that tells series or sequences apart."),
+        Option(
+            "--id",
+            metavar="NAME",
+            help="The column that tells series or sequences apart; or several, joined by commas.",
+        ),
     ] = None
     missing: Annotated[
         list[str] | None,
@@ -101,13 +105,17 @@ class TableOptions:
     def given(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value is not None}
 
+    def ids_in(self, frame: Any) -> list[str] | None:
+        """The id columns, which the reader puts first."""
+        return list(frame.columns[: len(self.id.split(","))]) if self.id else None
+
     def read(self, path: str) -> Any:
         """Reads the file, and reports how."""
         from .._data.files.reader import read_table
         from .terminal import report
 
         frame = read_table(path, **self.given())
-        names = [repr(name) for name in frame.columns]
+        names = [repr(name) for name in frame.columns[len(self.ids_in(frame) or []) :]]
         listed = ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")
         report(f"Read {len(frame)} rows of {listed}: {'; '.join(frame.attrs['notes'])}.")
         return frame

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -20,6 +20,7 @@ from .series import (
     Trials,
     Units,
     drivers_of,
+    load_forecaster,
     split_future,
     time_of,
     tuned,
@@ -62,38 +63,26 @@ def backtest(
       millpond backtest sales.csv --horizon 12 -o errors.csv --plot errors.png
     """
     from .._experiments import backtest as testing
-    from .._tasks.forecaster import Forecaster
-    from .._tasks.loading import load_kind
 
     require_writable([output, plot], [file, model], pictures=[plot])
     if model and (drivers or inferred or trials or units or settings):
         raise ValueError("--model takes no --driver, --infer, --trials, --units or --set")
+    saved = load_forecaster(model, table) if model else None
     frame = table.read(file)
-    saved = load_kind(model, Forecaster) if model else None
-    past, _ = split_future(frame, drivers_of(saved, frame) if saved else drivers or [], 0)
-    rows = rows or min(max(len(past) // 3, 2 * horizon), len(past) // 2)
-    if not horizon <= rows <= len(past) - 4:
-        raise ValueError(
-            f"{len(past)} rows are too few to test a horizon of {horizon} on the last {rows}"
-        )
-    if saved:
-        report(f"If {model} was tuned on the last {rows} rows, they flatter it.")
-        chosen, past = saved, past[saved.columns or past.columns]
+    ids = table.ids_in(frame)
+    past, _ = split_future(frame, drivers_of(saved, frame) if saved else drivers or [], 0, ids)
+    past = past[[*(ids or []), *saved.columns]] if saved and saved.columns else past
+    options = {"horizon": horizon, "trials": trials, "units": units, "seed": seed}
+    roles = {"drivers": drivers or [], "inferred": inferred or [], "fill_gaps": True, "id": ids}
+    tuning = options | roles | {"threads": threads} | parse_settings(settings)
+    if ids and rows:
+        raise ValueError("--rows has no meaning with --id: each series' last steps are forecast")
+    if not ids:
+        result = _of_one_series(past, horizon, rows, saved, tuning)
+    elif saved:
+        result = testing.backtest(saved, past, horizon, id=ids, time=time_of(past))
     else:
-        report(f"Tuning on the first {len(past) - rows} rows, and forecasting the other {rows}.")
-        options = {
-            "horizon": horizon,
-            "trials": trials,
-            "units": units,
-            "seed": seed,
-            "threads": threads,
-        }
-        roles = {"drivers": drivers or [], "inferred": inferred or [], "fill_gaps": True}
-        chosen = tuned(past.iloc[:-rows], options | roles | parse_settings(settings)).model
-
-    result = testing.backtest(
-        chosen.replace(fill_gaps=True), past, horizon, rows=rows, origins=60, time=time_of(past)
-    )
+        result = tuned(past, tuning).backtest
     covered = result.coverage(level / 100)
     report(f"{result}\nIts {level:g}% intervals held {covered.mean():.0%} of what followed.")
     if plot:
@@ -101,3 +90,23 @@ def backtest(
 
         plots._style.save(plots.backtest(result, level / 100, title=Path(file).name), plot)
     write_table(result.by_step.join(covered), output)
+
+
+def _of_one_series(
+    past: Any, horizon: int, rows: int | None, saved: Any, tuning: dict[str, Any]
+) -> Any:
+    from .._experiments import backtest as testing
+
+    rows = rows or min(max(len(past) // 3, 2 * horizon), len(past) // 2)
+    if not horizon <= rows <= len(past) - 4:
+        raise ValueError(
+            f"{len(past)} rows are too few to test a horizon of {horizon} on the last {rows}"
+        )
+    if saved:
+        report(f"If the model was tuned on the last {rows} rows, they flatter it.")
+    else:
+        report(f"Tuning on the first {len(past) - rows} rows, and forecasting the other {rows}.")
+    chosen = saved or tuned(past.iloc[:-rows], tuning).model
+    return testing.backtest(
+        chosen.replace(fill_gaps=True), past, horizon, rows=rows, origins=60, time=time_of(past)
+    )

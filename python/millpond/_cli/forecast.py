@@ -20,6 +20,7 @@ from .series import (
     Trials,
     Units,
     drivers_of,
+    load_forecaster,
     require_percentage,
     split_future,
     time_of,
@@ -66,9 +67,6 @@ def forecast(
     \b
       millpond forecast sales.csv --horizon 12 -o next_year.csv --plot next_year.png
     """
-    from .._tasks.forecaster import Forecaster
-    from .._tasks.loading import load_kind
-
     require_writable([output, plot, save], [file, model], pictures=[plot])
     if model and (drivers or inferred or trials or units or settings):
         raise ValueError(
@@ -77,17 +75,14 @@ def forecast(
     if trials and not tune:
         raise ValueError("--trials has no meaning with --no-tune")
     require_percentage(level)
+    fitted = load_forecaster(model, table) if model else None
     frame = table.read(file)
-    if model:
-        fitted = load_kind(model, Forecaster)
-        known = drivers_of(fitted, frame)
-    else:
-        known = drivers or []
-    past, future = split_future(frame, known, horizon)
+    ids, known = table.ids_in(frame), drivers_of(fitted, frame) if fitted else drivers or []
+    past, future = split_future(frame, known, horizon, ids)
     roles = {"drivers": known, "inferred": inferred or [], "fill_gaps": True}
-    if model:
+    if fitted:
         report(f"Continuing it with {model}.")
-        if unseen := fitted.stream(past).unseen:
+        if not ids and (unseen := fitted.stream(past).unseen):
             report(f"In the last {unseen} rows, a column has only gaps, outliers or a closure.")
     elif tune:
         options = {
@@ -96,17 +91,14 @@ def forecast(
             "units": units,
             "seed": seed,
             "threads": threads,
+            "id": ids,
         }
         best = tuned(past, options | roles | parse_settings(settings))
         report(str(best))
         fitted = best.model
     else:
-        fitted = _fit_one(
-            past,
-            horizon,
-            roles,
-            {"seed": seed} | ({"units": units} if units else {}) | parse_settings(settings),
-        )
+        fixed = {"seed": seed} | ({"units": units} if units else {}) | parse_settings(settings)
+        fitted = _fit_one(past, horizon, ids, roles, fixed)
 
     predicted = fitted.forecast(horizon, past if model else None, drivers=future)
     interval = fitted.interval(predicted, level / 100) if level and fitted.has_intervals else None
@@ -116,32 +108,44 @@ def forecast(
         from .. import plot as plots
 
         title = Path(file).name + (f", with {level:g}% intervals" if interval else "")
-        plots._style.save(plots.forecast(past, predicted, interval=interval, title=title), plot)
+        plots._style.save(
+            plots.forecast(past, predicted, interval=interval, title=title, id=ids), plot
+        )
     if save:
         fitted.save(save)
-    write_table(_beside(predicted, interval), output)
+    write_table(_beside(predicted, interval, ids or []), output)
 
 
-def _fit_one(frame: Any, horizon: int, roles: dict[str, Any], settings: dict[str, Any]) -> Any:
+def _fit_one(
+    frame: Any, horizon: int, ids: list[str] | None, roles: dict[str, Any], settings: dict[str, Any]
+) -> Any:
     from .._experiments.backtest import backtest
     from .._tasks.forecaster import Forecaster
 
-    fitted = Forecaster(**roles).replace(**settings).fit(frame, time=time_of(frame))
+    fitted = Forecaster(**roles).replace(**settings)
+    if ids:
+        from .._experiments.panel import tuning_of
+
+        best = tuning_of(fitted, fitted._searched(frame, ids, time_of(frame), horizon))
+        report(str(best))
+        return best.model
+    fitted.fit(frame, time=time_of(frame))
     report(f"Fitted {fitted.reservoir!r} with ridge {fitted.readout.ridge:g}.")
     tested = backtest(fitted, frame, max(min(horizon, len(frame) // 4), 1), time=time_of(frame))
     report(str(tested))
     return tested.calibrate(fitted)
 
 
-def _beside(predicted: Any, interval: tuple[Any, Any] | None) -> Any:
-    """The forecast, then the edges of each column's interval."""
+def _beside(predicted: Any, interval: tuple[Any, Any] | None, ids: list[str]) -> Any:
+    """Any ids, the times and the forecast, then the edges of each column's interval."""
     import pandas as pd
 
-    if interval is None:
-        return predicted
     edges = [
         edge[name].rename(f"{name}_{side}")
-        for name in predicted
-        for side, edge in zip(("lower", "upper"), interval, strict=True)
+        for name in predicted.columns.drop(ids)
+        for side, edge in zip(("lower", "upper"), interval or (), strict=False)
     ]
-    return pd.concat([predicted, *edges], axis=1)
+    whole = pd.concat([predicted, *edges], axis=1)
+    if ids and whole.index.name is not None:
+        return whole.set_index([*ids, whole.index])
+    return whole

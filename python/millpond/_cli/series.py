@@ -1,9 +1,11 @@
 """What the commands that forecast a series share."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from .arguments import TableOptions
 from .terminal import progress_bar, report
 
 SeriesFile = Annotated[
@@ -32,12 +34,16 @@ Units = Annotated[
 ]
 
 
-def split_future(frame: Any, drivers: list[str], horizon: int) -> tuple[Any, Any]:
+def split_future(
+    frame: Any, drivers: list[str], horizon: int, ids: list[str] | None
+) -> tuple[Any, Any]:
     """The rows that hold values to learn from, and the drivers in the rows after them."""
     from .. import _core
 
     for name in drivers:
         _core.find_name("column", name, list(frame.columns))
+    if ids:
+        return _split_long_table(frame, drivers, ids)
     is_observed = frame.drop(columns=drivers).notna().any(axis=1).to_numpy()
     end = len(frame) - int(is_observed[::-1].argmax())
     past, future = frame.iloc[:end], frame.iloc[end : end + horizon][drivers]
@@ -49,6 +55,19 @@ def split_future(frame: Any, drivers: list[str], horizon: int) -> tuple[Any, Any
             "that give them, with the other columns empty, or lower --horizon"
         )
     return past, future if drivers else None
+
+
+def _split_long_table(frame: Any, drivers: list[str], ids: list[str]) -> tuple[Any, Any]:
+    if not drivers:
+        return frame, None
+    rows = frame[ids].reset_index(drop=True)
+    order = frame.index.to_series().rank(method="dense").reset_index(drop=True)
+    is_observed = frame.drop(columns=[*ids, *drivers]).notna().any(axis=1).to_numpy()
+    series = [rows[name] for name in ids]
+    # A series with no values keeps its first row, and gets a status.
+    end = order.where(is_observed).groupby(series).transform("max")
+    is_past = (order <= end.fillna(order.groupby(series).transform("min"))).to_numpy()
+    return frame[is_past], frame[~is_past][[*ids, *drivers]] if not is_past.all() else frame
 
 
 def time_of(frame: Any) -> Any:
@@ -70,3 +89,16 @@ def require_percentage(level: float) -> None:
 
 def drivers_of(model: Any, frame: Any) -> list[str]:
     return [(model.columns or frame.columns)[c] for c in model.settings["drivers"]]
+
+
+def load_forecaster(path: Path, table: TableOptions) -> Any:
+    """A model of a long table knows its ids, so they need not be given again."""
+    from .._tasks.forecaster import Forecaster
+    from .._tasks.loading import load_kind
+
+    model = load_kind(path, Forecaster)
+    if model._panel:
+        table.id = table.id or ",".join(map(str, model._panel.ending.ids.columns))
+    elif table.id:
+        raise ValueError(f"{path} is a model of one series, so it takes no --id")
+    return model

@@ -65,10 +65,12 @@ def tune(
       millpond tune lorenz.csv --trials 200 --save lorenz.millpond --plot search.png
       millpond forecast lorenz.csv --model lorenz.millpond --horizon 2000
     """
-    from .._experiments.executors import cluster
+    from .._base.executors import cluster
 
     require_writable([save, output, plot], [file], pictures=[plot])
-    past, _ = split_future(table.read(file), drivers or [], 0)
+    frame = table.read(file)
+    ids = table.ids_in(frame)
+    past, _ = split_future(frame, drivers or [], 0, ids)
     options = {
         "horizon": horizon,
         "trials": trials,
@@ -78,7 +80,7 @@ def tune(
         "seed": seed,
         "threads": threads,
     }
-    roles = {"drivers": drivers or [], "inferred": inferred or [], "fill_gaps": True}
+    roles = {"drivers": drivers or [], "inferred": inferred or [], "fill_gaps": True, "id": ids}
     with cluster(scheduler) as client:
         best = tuned(past, options | roles | {"executor": client} | parse_settings(settings))
     report(str(best))
