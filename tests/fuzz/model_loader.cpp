@@ -25,6 +25,9 @@ void use(const ModelFile& file) {
     auto live = file.as<ForecastStream>();
     live.run(Matrix(3, live.channels(), 1.0));
     live.forecast(3);
+  } else if (file.kind == PanelForecaster::kind) {
+    const auto model = file.as<PanelForecaster>();
+    model.interval(model.forecast(3));
   } else if (file.kind == RegressionStream::kind) {
     file.as<RegressionStream>().run(inputs);
   } else if (file.kind == Regressor::kind) {

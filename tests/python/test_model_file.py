@@ -1,4 +1,5 @@
 import pickle
+import re
 import zlib
 
 import millpond as mp
@@ -24,6 +25,32 @@ def test_pickle_holds_the_bytes_of_the_file(model, tmp_path):
     assert (
         repr(pickle.loads(pickle.dumps(mp.Forecaster(ridge=2)))) == "Forecaster(ESN(), ridge=2.0)"
     )
+
+
+def test_a_file_that_lacks_any_one_entry_is_refused_or_whole(lorenz, tmp_path):
+    series = np.abs(lorenz[:400]) + 1
+    long = {"id": np.arange(400) // 100, "x": series[:, 0]}
+    stages = {"power": 0.5, "trend": "damped", "period": [4, 12], "confine": True}
+    models = [
+        mp.Forecaster(mp.ESN(5), drivers=[2], driver_units=5, **stages).fit(series),
+        mp.Forecaster(mp.Window(12, 5), direct_steps=3).fit(series).stream(),
+        mp.tune(series, units=5, trials=8, horizon=3).model,
+        mp.tune(long, id="id", units=5).model,
+        mp.Regressor(mp.Stack([mp.ESN(5), mp.NVAR()])).fit(series, series),
+        mp.Classifier(mp.ESN(5)).fit(np.split(series, 8), [0, 1] * 4),
+    ]
+    path, refused = tmp_path / "model", 0
+    for model in models:
+        model.save(path)
+        data = path.read_bytes()[:-4]
+        for name in sorted(set(re.findall(rb"[a-z_]{4,}", data))):
+            spoilt = data.replace(name, name[:-1] + b"Q")
+            path.write_bytes(spoilt + zlib.crc32(spoilt).to_bytes(4, "little"))
+            try:
+                assert type(mp.load(path)) is type(model)
+            except ValueError:
+                refused += 1
+    assert refused > 200
 
 
 def test_damage_and_newer_versions_are_named(model, tmp_path):
