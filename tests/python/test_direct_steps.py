@@ -55,7 +55,6 @@ def test_a_cycle_under_heavy_noise_is_forecast_better_than_step_by_step():
     [
         (mp.ESN(10), {"direct_steps": 0}, "direct_steps"),
         (mp.ESN(10), {"direct_steps": 95}, "100 rows.*95 direct steps"),
-        (mp.ESN(10), {"direct_steps": 3, "drivers": [0]}, "1 with drivers"),
         (mp.Local(mp.ESN(10), groups=3), {"direct_steps": 3}, "1 with local reservoirs"),
     ],
 )

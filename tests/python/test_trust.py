@@ -169,7 +169,7 @@ def test_the_analogue_copies_what_followed_and_joins_the_average_where_it_is_as_
     errors = best.backtest.errors[0]
     assert errors["analogue"] < 0.05 * errors["autoregression"]
     assert "analogue" in [member.baseline for member in best.model.members]
-    assert best.model.replace(leak_rate=0.5).fit(series).forecast(3).shape == (3, 1)
+    assert best.model.replace(units=20).fit(series).forecast(3).shape == (3, 1)
 
 
 def test_a_long_horizon_keeps_the_first_step():

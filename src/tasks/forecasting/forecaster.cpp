@@ -77,9 +77,17 @@ Forecaster Forecaster::with(const Value& changes,
   changed.trimmed_ = trimmed_;
   changed.calibration_ = calibration_;
   const Value of_roles = entries_among(changes, {"drivers", "inferred", "fill_gaps"});
+  // Among other kinds, a window stands apart as a baseline does.
+  const auto is_window = [](const Described& member) {
+    return dynamic_cast<const Window*>(member.reservoir.get()) != nullptr;
+  };
+  const bool has_others = std::ranges::any_of(members_, [&](const Described& member) {
+    return member.baseline.empty() && !is_window(member);
+  });
   for (const Described& member : members_) {
+    const bool stands_apart = !member.baseline.empty() || (has_others && is_window(member));
     changed.members_.push_back(
-        {member.with(member.baseline.empty() ? changes : of_roles, other_names), member.baseline});
+        {member.with(stands_apart ? of_roles : changes, other_names), member.baseline});
   }
   // Other settings would make other errors.
   if (of_roles.map().size() < changes.map().size()) changed.calibration_.reset();
