@@ -42,6 +42,7 @@ WindowShape::WindowShape(const WindowOptions& options, std::span<const double> v
   size_ = options.adapts ? own_size : fixed_size;
   std::ranges::transform(changes, signature_.begin(),
                          [&](double change) { return std::log(change / own_size + 0.02); });
+  signature_.back() = std::log(own_size + 1e-4);
 
   for (double& value : window) value = (value - level_) / size_;
   if (season == 1) return;

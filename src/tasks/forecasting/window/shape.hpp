@@ -9,8 +9,9 @@ namespace millpond::forecasting {
 /// One column's window as a level, a size, a season's profile, and what those leave.
 class WindowShape {
  public:
-  /// How much it changes over a few lags, against its size, as logarithms.
-  using Signature = std::array<double, 4>;
+  /// How much it changes over a few lags, against its size, and that size, as logarithms.
+  static constexpr Index signature_size = 5;
+  using Signature = std::array<double, signature_size>;
   static Index feature_count(const WindowOptions& options) {
     return options.rows + (options.season > 1 ? options.season : 0);
   }

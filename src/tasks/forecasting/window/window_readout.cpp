@@ -84,7 +84,7 @@ WindowReadout::WindowReadout(const WindowOptions& options, std::span<const Track
     : options_(options) {
   const std::vector<Example> examples = draw_examples(options, tracks, steps);
   const Index count = std::ssize(examples), plain = WindowShape::feature_count(options);
-  draw_units(std::min(options.units, count / 10));
+  const Index units = std::min(options.units, count / 10);
   Moments changes;
   for (const Track& track : tracks) {
     for (Index t = options.season; t < std::ssize(track.values); ++t)
@@ -92,8 +92,8 @@ WindowReadout::WindowReadout(const WindowOptions& options, std::span<const Track
   }
   fixed_size_ = changes.mean() > 0 ? changes.mean() : 1;
 
-  Matrix features = Matrix::uninitialised(count, plain + mixing_.outputs());
-  Matrix targets(count, steps), signatures(count, std::tuple_size_v<WindowShape::Signature>);
+  Matrix features = Matrix::uninitialised(count, plain + units);
+  Matrix targets(count, steps), signatures(count, WindowShape::signature_size);
   constexpr Index at_once = 256;
   parallel_for((count + at_once - 1) / at_once, [&](Index piece) {
     const Index first = piece * at_once, rows = std::min(at_once, count - first);
@@ -109,12 +109,11 @@ WindowReadout::WindowReadout(const WindowOptions& options, std::span<const Track
         targets(i, s) = std::isnan(target) ? 0 : std::clamp(target, -1e3, 1e3);
       }
     }
-    if (mixing_.outputs() == 0) return;
-    const View block = features.slice_rows(first, rows);
-    Matrix units = mixing_.predict(block.slice_cols(0, plain));
-    tanh_(units, units);
-    scale(2, units);
-    copy(units, block.slice_cols(plain, units.cols()));
+  });
+  units_ = WindowUnits(options, units, signatures);
+  parallel_for((count + at_once - 1) / at_once, [&](Index piece) {
+    const Index first = piece * at_once, rows = std::min(at_once, count - first);
+    units_.fill(signatures.slice_rows(first, rows), features.slice_rows(first, rows));
   });
   double used =
       ridge.value_or(options.adapts ? std::clamp(real(count) / 10, 10.0, 1000.0) : real(count));
@@ -125,24 +124,6 @@ WindowReadout::WindowReadout(const WindowOptions& options, std::span<const Track
     if (wanted > used / 3) break;
     fit_experts(features, targets, signatures, used = wanted / 3);
   }
-}
-
-// Recent rows weigh more.
-void WindowReadout::draw_units(Index count) {
-  if (count == 0) return;
-  Vector reach(WindowShape::feature_count(options_), 0.5);
-  for (Index t = 0; t < options_.rows; ++t)
-    reach[t] = std::exp(2 * real(t + 1 - options_.rows) / real(options_.rows));
-  scale((options_.rows > 100 ? 0.3 : 1) / norm(reach), reach);
-  Random random(options_.seed, Purpose::input_weights);
-  Matrix weights(count, std::ssize(reach));
-  Vector biases;
-  for (Index unit = 0; unit < count; ++unit) {
-    std::ranges::transform(reach, weights.row(unit).begin(),
-                           [&](double r) { return r * random.normal(); });
-    biases.push_back(random.normal() / 2);
-  }
-  mixing_ = Readout(std::move(weights), std::move(biases), 0);
 }
 
 void WindowReadout::fit_experts(ConstView features, ConstView targets, ConstView signatures,
@@ -178,16 +159,12 @@ void WindowReadout::plan(std::span<const double> features, View plan,
   const Index rows = options_.rows, plain = WindowShape::feature_count(options_);
   const auto seen =
       static_cast<Index>(features.back() >= 1 ? std::min(features.back(), real(rows)) : 1);
-  const auto all = room.first(plain + mixing_.outputs());
-  const auto units = all.subspan(plain), outputs = room.subspan(all.size(), steps());
+  const auto all = room.first(plain + units_.count());
+  const auto outputs = room.subspan(all.size(), steps());
   for (Index c = 0; c < plan.cols; ++c) {
     const WindowShape shape(options_, features.subspan(c * rows, rows).last(seen), fixed_size_,
                             all);
-    if (!units.empty()) {
-      mixing_.apply(all.first(plain), units);
-      tanh_(units, units);
-      scale(2, units);
-    }
+    units_.fill(shape.signature(), all, room.subspan(all.size()));
     experts_[gate_.group_of(shape.signature())].apply(all, outputs);
     for (Index s = 0; s < plan.rows; ++s) plan(s, c) = shape.base(s) + shape.size() * outputs[s];
   }
@@ -196,7 +173,7 @@ void WindowReadout::plan(std::span<const double> features, View plan,
 Value WindowReadout::store() const {
   return {{"options", write_options(options_)},
           {"fixed_size", fixed_size_},
-          {"mixing", mixing_.outputs() > 0 ? mixing_.store() : Value()},
+          {"units", units_.store()},
           {"gate", gate_.store()},
           {"experts", list_of(experts_, &Readout::store)}};
 }
@@ -205,17 +182,16 @@ WindowReadout WindowReadout::restore(const Value& stored) {
   WindowReadout readout;
   readout.options_ = read_options<WindowOptions>(stored["options"]);
   readout.fixed_size_ = stored["fixed_size"].number();
-  if (!stored["mixing"].is_none()) readout.mixing_ = Readout::restore(stored["mixing"]);
-  readout.gate_ = Gate::restore(stored["gate"], std::tuple_size_v<WindowShape::Signature>);
+  readout.units_ = WindowUnits::restore(stored["units"], readout.options_);
+  readout.gate_ = Gate::restore(stored["gate"], WindowShape::signature_size);
   for (const Value& expert : stored["experts"].list())
     readout.experts_.push_back(Readout::restore(expert));
-  const Index plain = WindowShape::feature_count(readout.options_),
-              units = readout.mixing_.outputs();
+  const Index plain = WindowShape::feature_count(readout.options_), units = readout.units_.count();
   const auto fits = [&](const Readout& expert) {
     return expert.features() == plain + units && expert.outputs() == readout.steps();
   };
   require(std::ssize(readout.experts_) == readout.gate_.groups() &&
-              (units == 0 || readout.mixing_.features() == plain) &&
+
               std::ranges::all_of(readout.experts_, fits),
           "the parts of the window's readout do not fit together");
   return readout;

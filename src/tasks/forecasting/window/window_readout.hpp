@@ -1,9 +1,7 @@
 #pragma once
 
-#include "millpond/parts/activation.hpp"
-#include "millpond/parts/readout.hpp"
 #include "tasks/forecasting/window/gate.hpp"
-#include "tasks/forecasting/window/shape.hpp"
+#include "tasks/forecasting/window/units.hpp"
 
 namespace millpond::forecasting {
 
@@ -23,7 +21,9 @@ class WindowReadout {
   const WindowOptions& options() const { return options_; }
   Index steps() const { return experts_.front().outputs(); }
   double ridge() const { return experts_.front().ridge(); }
-  Index room_needed() const { return experts_.front().features() + steps(); }
+  Index room_needed() const {
+    return experts_.front().features() + std::max(steps(), units_.count());
+  }
   /// Fills each column of `plan` from that input's part of a Window's features, without allocating.
   void plan(std::span<const double> features, View plan, std::span<double> room) const;
 
@@ -32,13 +32,11 @@ class WindowReadout {
 
  private:
   WindowReadout() = default;
-  void draw_units(Index count);
   void fit_experts(ConstView features, ConstView targets, ConstView signatures, double ridge);
 
   WindowOptions options_;
   double fixed_size_ = 1;
-  Readout mixing_;  // what the random units are given
-  Activation tanh_;
+  WindowUnits units_;
   Gate gate_;
   std::vector<Readout> experts_;
 };
