@@ -11,7 +11,7 @@ struct PanelOptions {
   std::optional<Index> horizon = {};
   std::vector<Index> drivers = {};
   /// The most that a pooled method may have.
-  Index units = 300;
+  Index units = 600;
   Seed seed = 0;
   /// Empty finds the seasons.
   std::optional<Periods> period = {};

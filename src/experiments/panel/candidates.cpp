@@ -9,18 +9,17 @@ namespace millpond::panel {
 namespace {
 
 Method smoothing(std::string_view trend, double power, const Periods& periods) {
-  const Forecaster model = Forecaster(Esn({.units = 1, .spectral_radius = 0}), {.ridge = 1e300,
-                                                                                .warmup = 0,
-                                                                                .intercept = false,
-                                                                                .power = power,
-                                                                                .period = periods,
-                                                                                .fill_gaps = true})
-                               .with({{"trend", trend}});
+  const Forecaster model =
+      Forecaster(
+          Esn({.units = 1, .spectral_radius = 0}),
+          {.ridge = 1e300, .warmup = 0, .intercept = false, .period = periods, .fill_gaps = true})
+          .with({{"trend", trend}});
   return {concat(trend, periods.any() ? concat(", season ", periods.to_value().describe()) : "",
                  power == 0 ? ", logarithms" : ""),
           {model.reservoir(), model.options()},
           false,
-          power == 1 && !periods.any() && (trend == "level" || trend == "none")};
+          power == 1 && !periods.any() && (trend == "level" || trend == "none"),
+          power == 0};
 }
 
 void add_smoothings(std::vector<Method>& methods, const Periods& periods) {
@@ -47,16 +46,16 @@ void add_windows(std::vector<Method>& methods, const PanelOptions& options, cons
       std::max(std::min(cycle > 100 ? 3 * cycle : std::max<Index>({4 * cycle, 2 * horizon, 12}),
                         std::max<Index>(typical_rows * 3 / 4, 12)),
                2 * cycle);
+  const bool is_long = rows > 100;
   const auto add = [&](Index length, Index season, double power) {
     const Window window({.rows = std::max(length, 2 * season),
-                         .units = options.units,
+                         .units = is_long ? std::min<Index>(options.units, 300) : options.units,
                          .season = season,
-                         .experts = 12,
+                         .experts = is_long ? 12 : 3,
                          .seed = derive_seed(options.seed, Purpose::member, std::ssize(methods))});
     const ForecasterOptions plain{.warmup = 0,
                                   .standardise = false,
                                   .direct_steps = std::min<Index>(horizon, 2000),
-                                  .power = power,
                                   .robust = false,
                                   .scale_each = false,
                                   .fill_gaps = true};
@@ -64,10 +63,12 @@ void add_windows(std::vector<Method>& methods, const PanelOptions& options, cons
         {concat("pooled window of ", window.options().rows,
                 season > 1 ? concat(", season ", season) : "", power == 0 ? ", logarithms" : ""),
          {window.with({}), plain},
-         true});
+         true,
+         false,
+         power == 0});
   };
   add(rows, day, 0);
-  add(rows * 3 / 4, day, 1);
+  add(rows * 3 / 4, day, is_long ? 0 : 1);
   if (cycle != day) add(rows, cycle, 0);
 }
 

@@ -13,6 +13,8 @@ struct Method {
   bool is_pooled = false;
   /// Whether it aims at the mean, as an intermittent track needs.
   bool gives_rates = false;
+  /// Of the tracks that are always above zero.
+  bool takes_logarithms = false;
   std::optional<forecasting::Member> pooled = {};
 
   /// A pooled one that none of the tracks suits then forecasts nothing.
