@@ -116,20 +116,24 @@ Member Member::restore(const Value& stored) {
   const Roles roles(options, std::ssize(position.latest));
   // Not nested in the model's braces, where GCC 16 destroys its members twice if a later one
   // throws.
-  const Loop loop{roles,
-                  Stages({options, roles}, stored["stages"]),
-                  restore_network(stored["network"]),
-                  options.direct_steps,
-                  Scaling::restore(stored["outputs"]),
-                  Scaling::restore(stored["inside"]),
-                  stored["opening_rows"].integer()};
-  const auto model = std::make_shared<Model>(
-      Model{options, loop, {}, stored["warmup"].integer(), ErrorPool::restore(stored["errors"])});
+  Loop restored{roles,
+                Stages({options, roles}, stored["stages"]),
+                restore_network(stored["network"]),
+                options.direct_steps,
+                Scaling::restore(stored["outputs"]),
+                Scaling::restore(stored["inside"]),
+                stored["opening_rows"].integer()};
+  const auto model = std::make_shared<Model>(Model{options,
+                                                   std::move(restored),
+                                                   {},
+                                                   stored["warmup"].integer(),
+                                                   ErrorPool::restore(stored["errors"])});
   if (stored["window"].is_none())
     model->readout = Readout::restore(stored["readout"]);
   else
     model->loop.room =
         model->window.emplace(WindowReadout::restore(stored["window"])).room_needed();
+  const Loop& loop = model->loop;
   const Network::Sizes sizes = loop.network->sizes();
   require(sizes.inputs == roles.inputs() && loop.opening_rows > 0 && is_whole(*model) &&
               model->errors.steps() <= loop.direct_steps &&
