@@ -67,7 +67,7 @@ Blend blend(std::span<const Vector> forecasts, std::span<const double> weights, 
     // Methods disagree most where they will be most wrong.
     const double disagreement = (votes.empty() ? 0 : all.deviation()) + track.change / 4;
     result.scales[t] = std::cbrt(track.change) * std::cbrt(track.noise + track.change / 10) *
-                       std::cbrt(disagreement);
+                       std::cbrt(disagreement) * std::pow(track.unrest + 0.1, 0.25);
   }
   return result;
 }

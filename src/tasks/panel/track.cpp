@@ -106,6 +106,9 @@ void Common::measure(Track& track) const {
   // A season that repeats exactly must still leave a unit to measure errors in.
   track.change =
       with_borrowed(std::max(mean_size(recent, lag, false), mean_size(recent, 1, false) / 100));
+  const auto latest = recent.last(std::min<size_t>(recent.size(), lag + std::max<Index>(lag, 3)));
+  if (known >= fewest_rows && track.change > 0)
+    track.unrest = mean_size(latest, lag, false) / track.change;
   track.noise = with_borrowed(mean_size(recent, lag, true));
 }
 

@@ -19,6 +19,8 @@ struct Track {
   /// The mean size of a change over a season, which errors are compared in; and of its noise.
   double change = 0;
   double noise = 0;
+  /// Its changes in the last season, against `change`.
+  double unrest = 1;
   /// The rows since its last value, and that value.
   Index unseen = 0;
   double last = not_a_number;
