@@ -21,8 +21,7 @@ State fit_linear(Model& model, std::span<const ConstView> series) {
 
 State fit_window(Model& model, const WindowOptions& window, std::span<const ConstView> series) {
   const ForecasterOptions& options = model.options;
-  require(options.inferred.empty() && !options.include_inputs && !options.include_squares,
-          "a Window takes no inferred columns, include_inputs or include_squares");
+  require(options.inferred.empty(), "a Window takes no inferred columns");
   std::vector<WindowReadout::Track> tracks;
   for (const ConstView& rows : series) {
     const Transformed seen(model.loop, rows);
@@ -60,7 +59,10 @@ Member Member::fit(const Description<ForecasterOptions>& description,
   const auto* window = dynamic_cast<const Window*>(&reservoir);
   ForecasterOptions options = description.options;
   options.scale_each = needs_own_scales(options, series);
-  if (window == nullptr) options = with_damping(reservoir, options, series);
+  if (window == nullptr)
+    options = with_damping(reservoir, options, series);
+  else  // it holds its inputs already, and its units do what squares would
+    options.include_inputs = options.include_squares = false;
   const auto model =
       std::make_shared<Model>(Model{options, prepare_loop(reservoir, options, series), {}});
   State state = window != nullptr ? fit_window(*model, window->options(), series)
