@@ -1,4 +1,4 @@
-foreach(name forecast real_time)
+foreach(name forecast panel real_time)
   add_executable(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE millpond::millpond)
   add_test(NAME example_${name} COMMAND example_${name})

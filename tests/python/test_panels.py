@@ -56,7 +56,8 @@ def test_every_series_is_forecast_at_its_own_scale_with_intervals(best):
     lower, upper = best.model.interval(ahead)
     truth = ahead[KEYS].merge(WHOLE).sales
     assert 0.84 < truth.between(lower.sales, upper.sales).mean() < 0.97
-    assert best.seasons == [12] and best.backtest.best == "model"
+    assert best.seasons == [12]
+    assert best.backtest.best == "model"
     assert best.backtest.by_series.index[0] in str(best)
 
 
@@ -88,7 +89,8 @@ def test_a_new_and_short_series_borrows_the_season(best):
     ahead = best.model.forecast(12, history=truth[62:65])
     assert relative_error(ahead, truth) < 0.04
     lower, upper = best.model.interval(ahead)
-    assert (lower.sales < ahead.sales).all() and (ahead.sales < upper.sales).all()
+    assert (lower.sales < ahead.sales).all()
+    assert (ahead.sales < upper.sales).all()
 
 
 def test_each_series_continues_from_its_own_end(best):

@@ -180,7 +180,7 @@ def _merged(values: Array, firsts: Counts) -> tuple[Array, Counts]:
     if len(firsts) == len(values):
         return values, np.zeros(len(values), bool)
     low, high = np.fmin.reduceat(values, firsts), np.fmax.reduceat(values, firsts)
-    return np.where(low < high, np.nan, low), (low < high).any(axis=1)
+    return np.where(low < high, np.nan, low), np.asarray((low < high).any(axis=1))
 
 
 def _shared_ending(form: Form, stamps: Stamps, values: Array) -> Ending:

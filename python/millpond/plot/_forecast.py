@@ -34,7 +34,7 @@ def forecast(
     given |= dict(zip(("lower", "upper"), interval or (), strict=False))
     lines = {name: rows for name, rows in given.items() if rows is not None}
     columns = _columns_of(lines) if id is None else _sample_of(lines, id)
-    count, total = len(shown := columns.first), columns.count
+    count, total = len(shown := columns.first), columns.total
     figure, axes = panels(count, 1, (9, 1.6 + 1.5 * count + (count == 1)), sharex=id is None)
     for panel, column in zip(axes, shown, strict=True):
         _draw(panel, column)
@@ -55,7 +55,7 @@ class _Column(NamedTuple):
 
 class _Columns(NamedTuple):
     first: list[_Column]
-    count: int
+    total: int
 
 
 def _columns_of(lines: dict[str, Any]) -> _Columns:

@@ -87,11 +87,11 @@ def placed(stamps: Stamps, calendar: Calendar) -> Placings:
     is_off |= steps[lasts] - steps[firsts] > _MOST_STEPS_PER_ROW * lengths
     strides[np.repeat(is_off, lengths)] = 1
     total = np.nancumsum(strides).astype(np.int64)
-    own = {int(s): find_calendar(stamps.of(s), "rows").calendar for s in np.flatnonzero(is_off)}
+    own = {s: find_calendar(stamps.of(s), "rows").calendar for s in np.flatnonzero(is_off).tolist()}
     if isinstance(calendar.ruler, Months):  # a series on month ends, among some on month starts
         for series in np.flatnonzero(~is_off & (np.round(steps[lasts] * calendar.step, 6) % 1 > 0)):
             with contextlib.suppress(TableError):
-                own[int(series)] = find_calendar(stamps.of(series)).calendar
+                own[int(series)] = find_calendar(stamps.of(int(series))).calendar
     return Placings(
         total - np.repeat(total[firsts], lengths),
         np.floor(steps[firsts] + 1e-6).astype(np.int64),
