@@ -70,7 +70,8 @@ double Examples::cost_of_reading() const {
 
 void Examples::scan(const std::function<void(ConstView)>& visit, Blocks blocks) {
   scan_if_any(visit, blocks);
-  require(rows_ > 0, "there is no row with all of its targets to fit the readout on");
+  if (rows_ == 0)
+    throw NumericalFailure("there is no row with all of its targets to fit the readout on");
 }
 
 void Examples::scan_if_any(const std::function<void(ConstView)>& visit, Blocks blocks) {
