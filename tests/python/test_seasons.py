@@ -62,3 +62,9 @@ def test_a_window_shares_one_readout_over_channels_of_any_level(tmp_path):
     live = model.stream(noisy(waves)[:700])
     live.run(noisy(waves)[700:1000])
     np.testing.assert_allclose(live.forecast(100), forecast, atol=1e-9)
+
+
+def test_office_hours_are_not_taken_for_outliers():
+    office = 30.0 * ((HOURS % 24 >= 8) & (HOURS % 24 < 18) & (HOURS // 24 % 7 < 5))
+    tested = mp.backtest(mp.Forecaster(mp.ESN(10)), noisy(office, 0.5), 24)
+    assert tested.outliers.empty

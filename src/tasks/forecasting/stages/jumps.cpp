@@ -22,7 +22,13 @@ bool keep_time(std::span<const double> steps, double limit) {
   }
   if (intervals.empty()) return false;
   const auto [least, most] = std::ranges::minmax(intervals);
-  return intervals.size() == 1 ? is_calendar_period(most) : most <= 1.12 * least;
+  if (intervals.size() == 1) return is_calendar_period(most);
+  // Or it skips some beats, as office hours skip the weekend.
+  const double beat = rough_median(intervals);
+  const auto on_beat =
+      std::ranges::count_if(intervals, [&](double gap) { return std::fmod(gap, beat) == 0; });
+  return most <= 1.12 * least ||
+         (beat > 2 && on_beat >= 8 && 10 * on_beat >= 8 * std::ssize(intervals));
 }
 
 }  // namespace
