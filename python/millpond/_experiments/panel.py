@@ -69,8 +69,8 @@ class PanelBacktest:
             else f"The model is no better than the {self.best} baseline, to within noise."
         )
         return (
-            f"Mean scaled error over the last {len(self.by_step)} steps of {len(self.by_series)} "
-            f"series:\n{table_text(rows)}\n{verdict}\n"
+            f"Mean scaled error over the last {len(self.by_step)} steps of a sample of "
+            f"{len(self.by_series)} series:\n{table_text(rows)}\n{verdict}\n"
             f"The worst series: {', '.join(f'{name} ({error:.3g})' for name, error in worst)}."
         )
 
@@ -104,7 +104,11 @@ class PanelTuning:
             *([f"Seasons, in steps: {seasons}."] if seasons else []),
             str(self.backtest),
             *_flaws_text(status),
-            *([] if self.model.has_intervals else ["The series have too few rows for intervals."]),
+            *(
+                []
+                if self.model.has_intervals
+                else ["The series have too few rows for intervals, or never change."]
+            ),
         ]
         return "\n".join(lines)
 

@@ -17,7 +17,7 @@ double Case::error_of(std::span<const double> forecast) const {
   double sum = 0, count = 0;
   for (size_t t = 0; t < truth.size(); ++t) {
     if (std::isnan(truth[t])) continue;
-    sum += std::abs(std::max(forecast[t], before.effects ? -infinity : before.floor) - truth[t]);
+    sum += std::abs(std::max(forecast[t], before.floor - effects[t]) - truth[t]);
     ++count;
   }
   return std::min(sum / count / before.change, greatest);

@@ -12,6 +12,7 @@ struct Case {
   Track before;
   /// Less the drivers' effects. It is NaN past the end of the series.
   Vector truth;
+  Vector effects;
   /// Each method's, or empty.
   std::vector<Vector> forecasts = {};
 

@@ -115,13 +115,13 @@ std::optional<Case> PanelSearch::Setup::case_at(Index track, Index origin,
                                                 bool is_in_second_half) const {
   const Index series = sample[track / outputs];
   Case one{series, is_in_second_half, common.track(*data, series, track % outputs, origin),
-           Vector(horizon, not_a_number)};
+           Vector(horizon, not_a_number), Vector(horizon)};
   const ConstView rows =
       data->rows(series).slice_rows(origin, std::min(horizon, data->rows(series).rows - origin));
   const Matrix drivers = some_columns(rows, common.roles().drivers);
   for (Index t = 0; t < rows.rows; ++t) {
-    const double value =
-        rows(t, common.roles().outputs[track % outputs]) - one.before.effect_of(drivers.row(t));
+    one.effects[t] = one.before.effect_of(drivers.row(t));
+    const double value = rows(t, common.roles().outputs[track % outputs]) - one.effects[t];
     if (std::isfinite(value)) one.truth[t] = value;
   }
   return one.before.change > 0 && Moments(one.truth).count() > 0 ? std::optional(std::move(one))

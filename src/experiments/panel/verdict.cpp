@@ -60,7 +60,8 @@ Verdict judge(std::span<const Case> cases, std::span<const Method> methods,
                        weights_for(one.before, methods, weights[one.is_in_second_half ? 1 : 0]),
                        one.before, horizon);
     for (Index t = 0; t < horizon; ++t)
-      ratios(i, t) = (one.truth[t] - mean.values[t]) / mean.scales[t];
+      ratios(i, t) = (one.truth[t] - mean.values[t]) / mean.scales[t] /
+                     one.before.swell(mean.values[t], one.effects[t]);
     blended.push_back(std::move(mean.values));
     ++i;
   }

@@ -21,9 +21,10 @@ SeriesStatus forecast_series(const panel::Model& model, const Panel& given, Inde
     status = std::max({status, track.status, has_failed ? SeriesStatus::failed : SeriesStatus::ok});
     const panel::Blend mean = blend(forecasts, weights, track, result.steps);
     for (Index t = 0, row = first_row; t < result.steps; ++t, ++row) {
-      result.rows(row, o) =
-          std::max(mean.values[t] + track.effect_of(drivers.row(row)), track.floor);
-      result.scales(row, o) = mean.scales[t] * std::pow(t + 1 + track.unseen, model.widths.growth);
+      const double effect = track.effect_of(drivers.row(row));
+      result.rows(row, o) = std::max(mean.values[t] + effect, track.floor);
+      result.scales(row, o) = mean.scales[t] * track.swell(mean.values[t], effect) *
+                              std::pow(t + 1 + track.unseen, model.widths.growth);
       result.floors(row, o) = track.floor;
     }
   }
@@ -69,7 +70,8 @@ bool PanelForecaster::has_intervals() const { return !model_->widths.multiples.e
 
 Interval PanelForecaster::interval(const PanelForecast& forecast, double level) const {
   require(has_intervals(),
-          "the model has no intervals, since its series have too few rows to test them on");
+          "the model has no intervals, since its series have too few rows to test them on, or "
+          "never change");
   require_shape("the scales", forecast.scales, forecast.rows.rows(), forecast.rows.cols());
   require_shape("the floors", forecast.floors, forecast.rows.rows(), forecast.rows.cols());
   const double multiple = model_->widths.multiple(level);

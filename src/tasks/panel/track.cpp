@@ -2,7 +2,9 @@
 
 #include "base/fields.hpp"
 #include "base/statistics.hpp"
+#include "base/vector_ops.hpp"
 #include "parts/seasonal_profile.hpp"
+#include "tasks/forecasting/stages/driver_effects.hpp"
 #include "tasks/forecasting/stages/outliers.hpp"
 
 namespace millpond::panel {
@@ -26,17 +28,19 @@ double mean_size(std::span<const double> values, Index lag, bool again) {
 }  // namespace
 
 double Track::effect_of(std::span<const double> drivers) const {
-  if (!effects) return 0;
-  Vector row{0};
-  row.append_range(drivers);
-  effects->invert(row, {});
-  return row[0];
+  return effects.empty() ? 0 : dot(effects, drivers);
+}
+
+double Track::swell(double value, double effect) const {
+  if (floor < 0 || !(value + usual_effect > 0)) return 1;
+  return std::pow(std::clamp((value + effect) / (value + usual_effect), 0.4, 5.0), 0.8);
 }
 
 Common::Common(Index channels, std::vector<Index> drivers, Periods periods)
     : roles_({.drivers = std::move(drivers)}, channels),
       periods_(std::move(periods)),
-      shape_(season()) {}
+      shape_(season()),
+      relative_effects_(roles_.drivers.size()) {}
 
 Track Common::track(const Panel& panel, Index series, Index output,
                     std::optional<Index> rows) const {
@@ -67,14 +71,7 @@ Track Common::track(const Panel& panel, Index series, Index output,
   track.floor =
       std::ranges::any_of(column_of(begun, 0), [](double x) { return x < 0; }) ? -infinity : 0;
   track.is_intermittent = 5 * std::ranges::count(plain, 0.0) > begun.rows;
-  if (!options.drivers.empty()) {
-    hold_gaps(cleaned.view().slice_cols(1, begun.cols - 1));
-    const ConstView view = cleaned;
-    const forecasting::Roles roles(options, begun.cols);
-    pass_through(
-        track.effects.emplace(forecasting::StageContext{options, roles}, std::span(&view, 1)),
-        cleaned);
-  }
+  if (!options.drivers.empty()) take_off_drivers(cleaned, options, track);
   track.values = column_of(cleaned, 0);
   track.is_positive = std::ranges::none_of(track.values, [](double x) { return x <= 0; });
   measure(track);
@@ -83,6 +80,33 @@ Track Common::track(const Panel& panel, Index series, Index output,
     lend_a_past(track);
   }
   return track;
+}
+
+// A driver that has seldom changed in this series is taken to do what it does in the others.
+void Common::take_off_drivers(Matrix& rows, const ForecasterOptions& options, Track& track) const {
+  constexpr double borrowed_changes = 6;
+  const View drivers = rows.view().slice_cols(1, rows.cols() - 1);
+  hold_gaps(drivers);
+  const ConstView view = rows;
+  const forecasting::Roles roles(options, rows.cols());
+  const forecasting::DriverEffects own({options, roles}, {&view, 1});
+  track.size = Moments(column_of(rows, 0)).mean();
+  for (Index d = 0; d < drivers.cols; ++d) {
+    double changes = 0;
+    for (Index t = 1; t < drivers.rows; ++t) changes += drivers(t, d) != drivers(t - 1, d) ? 1 : 0;
+    const bool borrows = relative_effects_[d] != 0 && track.size > 0;
+    const double trust = own.effects()(0, d) == 0 ? 0 : changes / (changes + borrowed_changes);
+    track.effects.push_back(
+        borrows ? std::lerp(relative_effects_[d] * track.size, own.effects()(0, d), trust)
+                : own.effects()(0, d));
+  }
+  Moments added;
+  for (Index t = 0; t < rows.rows(); ++t) {
+    const double effect = track.effect_of(drivers.row(t));
+    added.add(effect);
+    rows(t, 0) -= effect;
+  }
+  track.usual_effect = added.mean();
 }
 
 void Common::measure(Track& track) const {
@@ -144,17 +168,26 @@ void Common::learn_from(std::span<const Track> tracks) {
       if (own[phase].count() > 0) shares[phase].push_back(own[phase].mean());
     }
   }
+  for (size_t d = 0; d < relative_effects_.size(); ++d) {
+    Vector relative;
+    for (const Track& track : tracks) {
+      if (track.status == SeriesStatus::ok && track.size > 0 && track.effects[d] != 0)
+        relative.push_back(track.effects[d] / track.size);
+    }
+    if (relative.size() < 3) continue;
+    const double middle = quantile_in_place(relative, 0.5);
+    if (quantile_in_place(relative, 0.75) - quantile_in_place(relative, 0.25) < std::abs(middle))
+      relative_effects_[d] = middle;
+  }
   relative_change_ = changes.empty() ? 0.3 : rough_median(changes);
   std::ranges::transform(shares, shape_.begin(),
                          [](const Vector& some) { return std::max(rough_median(some), -0.95); });
 }
 
 Value Common::store() const {
-  return {{"channels", roles_.columns},
-          {"drivers", list_of(roles_.drivers)},
-          {"periods", periods_.to_value()},
-          {"shape", shape_},
-          {"relative_change", relative_change_}};
+  return {{"channels", roles_.columns},          {"drivers", list_of(roles_.drivers)},
+          {"periods", periods_.to_value()},      {"shape", shape_},
+          {"relative_change", relative_change_}, {"relative_effects", list_of(relative_effects_)}};
 }
 
 Common Common::restore(const Value& stored) {
@@ -165,6 +198,12 @@ Common Common::restore(const Value& stored) {
   require_channels("the season's shape", as_row(common.shape_ = stored["shape"].numbers()),
                    common.season());
   common.relative_change_ = stored["relative_change"].number();
+  for (size_t d = 0; d < common.relative_effects_.size(); ++d) {
+    const Value::List& effects = stored["relative_effects"].list();
+    require(effects.size() == common.relative_effects_.size(),
+            "the effects do not fit the drivers");
+    common.relative_effects_[d] = effects[d].number();
+  }
   return common;
 }
 

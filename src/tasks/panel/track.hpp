@@ -1,7 +1,8 @@
 #pragma once
 
+#include "base/checks.hpp"
 #include "millpond/tasks/panel.hpp"
-#include "tasks/forecasting/stages/driver_effects.hpp"
+#include "tasks/forecasting/roles.hpp"
 
 namespace millpond::panel {
 
@@ -24,10 +25,16 @@ struct Track {
   /// The rows since its last value, and that value.
   Index unseen = 0;
   double last = not_a_number;
-  std::optional<forecasting::DriverEffects> effects;
+  /// What a unit of each driver adds; and the means of all that they added, and of the values with
+  /// it.
+  Vector effects;
+  double usual_effect = 0;
+  double size = 0;
 
   /// What these values of the drivers add.
   double effect_of(std::span<const double> drivers) const;
+  /// How many times as large errors are where the drivers add so much to this value.
+  double swell(double value, double effect) const;
 };
 
 /// What a panel's series have in common, which makes tracks of them.
@@ -48,6 +55,7 @@ class Common {
  private:
   Index season() const { return std::lround(periods_.cycle()); }
   bool has_its_own_season(Index rows) const { return real(rows) >= 2 * periods_.cycle() + 2; }
+  void take_off_drivers(Matrix& rows, const ForecasterOptions& options, Track& track) const;
   void measure(Track& track) const;
   void lend_a_past(Track& track) const;
 
@@ -57,6 +65,8 @@ class Common {
   Vector shape_;
   /// The typical change, as a share of the level.
   double relative_change_ = 0;
+  /// The same of each driver's effect, or 0 where the series disagree.
+  Vector relative_effects_;
 };
 
 }  // namespace millpond::panel

@@ -47,6 +47,7 @@ class DriverEffects final : public Stage {
     require_shape("the drivers' effects", effects_, std::ssize(roles_.fed_back),
                   std::ssize(roles_.drivers));
   }
+  const Matrix& effects() const { return effects_; }
   Value store() const override { return effects_; }
 
   void forward(Row row, std::span<const double>) const override { add(-1, row); }
