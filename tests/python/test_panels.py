@@ -224,3 +224,23 @@ def test_the_command_reads_each_series_drivers_from_its_last_rows(command, tmp_p
     )
     done = command("forecast", "in.csv", "--id", "shop", "--horizon", 12, "--driver", "offer")
     assert relative_error(pd.read_csv(io.StringIO(done.stdout), parse_dates=["date"]), table) < 0.05
+
+
+def test_a_new_series_borrows_a_drivers_effect_and_bands_swell_with_it():
+    table = WHOLE.assign(offer=np.random.default_rng(1).random(len(WHOLE)) < 0.2)
+    table["sales"] *= 1 + table.offer
+    model = tuned(table, drivers=["offer"]).model
+    opened = pd.DataFrame({"shop": "new", "date": MONTHS, "sales": 50 * SEASON, "offer": False})
+    widths = []
+    for offer in (0, 1):
+        ahead = model.forecast(1, history=opened[69:72], drivers=np.full(1, offer))
+        lower, upper = model.interval(ahead)
+        assert ahead.sales[0] == pytest.approx(50 * (1 + offer), rel=0.2)
+        widths.append(upper.sales[0] - lower.sales[0])
+    assert widths[1] > 1.4 * widths[0]
+
+
+def test_the_command_asks_for_drivers_that_run_past_the_sales(command, tmp_path):
+    table = WHOLE.assign(offer=1, sales=WHOLE.sales.where(WHOLE.date < "2021"))
+    table.to_csv(tmp_path / "in.csv", index=False)
+    assert "--driver" in command("forecast", "in.csv", "--id", "shop", status=2).stderr

@@ -61,11 +61,11 @@ class TableOptions:
         ),
     ] = None
     id: Annotated[
-        str | None,
+        list[str] | None,
         Option(
             "--id",
             metavar="NAME",
-            help="The column that tells series or sequences apart; or several, joined by commas.",
+            help="The column that tells series or sequences apart. May be repeated.",
         ),
     ] = None
     missing: Annotated[
@@ -103,11 +103,12 @@ class TableOptions:
     ] = None
 
     def given(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if value is not None}
+        options = vars(self) | {"id": ",".join(self.id) if self.id else None}
+        return {name: value for name, value in options.items() if value is not None}
 
     def ids_in(self, frame: Any) -> list[str] | None:
         """The id columns, which the reader puts first."""
-        return list(frame.columns[: len(self.id.split(","))]) if self.id else None
+        return list(frame.columns[: len(",".join(self.id).split(","))]) if self.id else None
 
     def read(self, path: str) -> Any:
         """Reads the file, and reports how."""

@@ -58,16 +58,21 @@ def split_future(
 
 
 def _split_long_table(frame: Any, drivers: list[str], ids: list[str]) -> tuple[Any, Any]:
-    if not drivers:
-        return frame, None
-    rows = frame[ids].reset_index(drop=True)
+    series = [frame[name].to_numpy() for name in ids]
     order = frame.index.to_series().rank(method="dense").reset_index(drop=True)
-    is_observed = frame.drop(columns=[*ids, *drivers]).notna().any(axis=1).to_numpy()
-    series = [rows[name] for name in ids]
+    is_present = frame.drop(columns=[*ids, *drivers]).notna().reset_index(drop=True)
+    ends = is_present.mul(order, axis=0).groupby(series).transform("max")
+    end = ends.max(axis=1)
+    for name in ends:
+        if (ends[name] < end - 1).mean() > 0.5:
+            raise ValueError(
+                f"the column {name!r} ends before the others in most series; if those are known "
+                "ahead, name each with --driver, or else choose among them with --column"
+            )
     # A series with no values keeps its first row, and gets a status.
-    end = order.where(is_observed).groupby(series).transform("max")
-    is_past = (order <= end.fillna(order.groupby(series).transform("min"))).to_numpy()
-    return frame[is_past], frame[~is_past][[*ids, *drivers]] if not is_past.all() else frame
+    last = end.clip(order.groupby(series).transform("min")) if drivers else end.max()
+    is_past = (order <= last).to_numpy()
+    return frame[is_past], frame[[*ids, *drivers]] if drivers else None
 
 
 def time_of(frame: Any) -> Any:
@@ -98,7 +103,7 @@ def load_forecaster(path: Path, table: TableOptions) -> Any:
 
     model = load_kind(path, Forecaster)
     if model._panel:
-        table.id = table.id or ",".join(map(str, model._panel.ending.ids.columns))
+        table.id = table.id or [*map(str, model._panel.ending.ids.columns)]
     elif table.id:
         raise ValueError(f"{path} is a model of one series, so it takes no --id")
     return model

@@ -84,7 +84,7 @@ def regress(
     if save:
         fitted.save(save)
     joined = (
-        pd.concat(predicted, keys=list(tables), names=[table.id]).droplevel(1)
+        pd.concat(predicted, keys=list(tables), names=[",".join(table.id)]).droplevel(1)
         if table.id
         else predicted[0]
     )

@@ -153,6 +153,8 @@ def numbers_of(column: Column, options: Options) -> Array | None:
             f"if it marks a missing value, give --missing {cell!r}",
         )
     extremes = np.fmin.reduce(values), np.fmax.reduce(values)
+    if options.id and not options.missing and np.isinf(extremes).any():
+        return values  # so that one bad series does not stop the others
     if np.isinf(extremes).any() and not any("inf" in text.lower() for text in options.missing):
         row = int(np.isinf(values).argmax())
         raise TableError(f"{column.place(row)} is infinite", "to leave it out, give --missing inf")
