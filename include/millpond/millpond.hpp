@@ -16,6 +16,7 @@
 #include "millpond/parts/activation.hpp"
 #include "millpond/parts/analogue.hpp"
 #include "millpond/parts/diagnostics.hpp"
+#include "millpond/parts/embedding.hpp"
 #include "millpond/parts/esn.hpp"
 #include "millpond/parts/local.hpp"
 #include "millpond/parts/measures.hpp"

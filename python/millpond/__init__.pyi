@@ -17,6 +17,7 @@ from ._experiments.tune import tune as tune
 from ._reservoirs.activation import Activation as Activation
 from ._reservoirs.analogue import Analogue as Analogue
 from ._reservoirs.custom import CustomReservoir as CustomReservoir
+from ._reservoirs.embedding import Embedding as Embedding
 from ._reservoirs.esn import ESN as ESN
 from ._reservoirs.local import Local as Local
 from ._reservoirs.nvar import NVAR as NVAR

@@ -2,6 +2,7 @@
 
 #include "base/fields.hpp"
 #include "millpond/parts/analogue.hpp"
+#include "millpond/parts/embedding.hpp"
 #include "millpond/parts/esn.hpp"
 #include "millpond/parts/local.hpp"
 #include "millpond/parts/nvar.hpp"
@@ -44,7 +45,7 @@ class Registry {
       ReservoirKind::of<Stack>(),     //
       ReservoirKind::of<Local>(),     //
       ReservoirKind::of<Analogue>(),  //
-      ReservoirKind::of<Window>(),
+      ReservoirKind::of<Window>(),   ReservoirKind::of<Embedding>(),
   };
   Index built_in_ = std::ssize(kinds_);
 };

@@ -14,6 +14,7 @@ RESERVOIRS = {
     "plastic": mp.ESN(21, plastic_epochs=1),
     "sorn": mp.SORN(60, symbols=4, input_units=4, plastic_steps=300, noise_variance=0.01),
     "nvar": mp.NVAR(order=1),
+    "embedding": mp.Embedding(units=10, delays=2, traces=1),
     "window": mp.Window(rows=12, units=5),
     "deep": mp.Stack([mp.ESN(14), mp.ESN(9, topology="ring")]),
     "parallel": mp.Stack([mp.ESN(14), mp.NVAR(order=1)], "parallel"),
