@@ -31,11 +31,11 @@ struct Outcome {
 class Holdout {
  public:
   Holdout(const Reservoir& reservoir, const ForecasterOptions& options,
-          std::span<const ConstView> series, const Fold& fold);
+          std::span<const ConstView> series, const Fold& fold, bool wants_path);
   Holdout(const Holdout&) = delete;
   Holdout& operator=(const Holdout&) = delete;
 
-  /// A Window is fitted once, at its own ridge, and has no path.
+  /// Without one, as for a Window or a filter, it is fitted once.
   const RidgePath* path() const { return path_ ? &*path_ : nullptr; }
   const Model& fitted() const { return *fitted_; }
   Index origins() const { return std::ssize(origins_); }
@@ -46,16 +46,23 @@ class Holdout {
   bool is_stable(Head head, const Plan& plan);
 
  private:
+  /// The held-out end of one series.
+  struct Tail {
+    ConstView series;
+    Scaling scaling;  // of the outputs
+    Matrix truth;
+    Matrix drivers;
+  };
   struct Origin {
+    Index tail;
     Index row;  // the first held-out row that it forecasts
     State state;
   };
+  void add_tail(ConstView series, Index rows, State state, Index origin_rows, Index count,
+                bool has_own_scale);
 
   Loop loop_;
-  ConstView series_;
-  Scaling scaling_;  // of the outputs
-  Matrix truth_;
-  Matrix drivers_;
+  std::vector<Tail> tails_;  // that of the last series first
   std::optional<RidgePath> path_;
   std::shared_ptr<const Model> fitted_;
   std::vector<Origin> origins_;

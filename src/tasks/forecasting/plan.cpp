@@ -25,7 +25,8 @@ Index rows_to_hold_out(const ForecasterOptions& options, std::span<const ConstVi
   return rows;
 }
 
-/// How often its quickest output swings from well below its mean to well above.
+}  // namespace
+
 Index count_turns(ConstView series, const Roles& roles) {
   Index most = 0;
   for (const Index c : roles.outputs) {
@@ -42,8 +43,6 @@ Index count_turns(ConstView series, const Roles& roles) {
   return most;
 }
 
-}  // namespace
-
 double Plan::loss(double error, double first_error, double squared_error) const {
   if (is_squared) return std::sqrt(squared_error);
   const double weight = 0.2;
@@ -51,7 +50,7 @@ double Plan::loss(double error, double first_error, double squared_error) const 
 }
 
 Runaway Plan::runaway(ConstView outputs, const Scaling& scaling) const {
-  const Index held = folds.back().rows;
+  const Index held = std::min(folds.back().rows, outputs.rows);
   if (!is_steady)
     return Runaway::after(outputs.slice_rows(outputs.rows - held, held), scaling, held);
   return {.reach = 2.5 * furthest(outputs, scaling)};
@@ -81,10 +80,12 @@ Index total_rows(std::span<const ConstView> series) {
 }
 
 Plan plan_for_valid_time(const ForecasterOptions& options, std::span<const ConstView> series) {
-  const Index rows =
-      rows_to_hold_out(options, series, std::min<Index>(total_rows(series) / 5, 4000));
+  const Index rows = rows_to_hold_out(
+      options, series,
+      std::min<Index>(series.size() > 1 ? series.back().rows / 3 + 1 : series.back().rows / 5,
+                      4000));
   // The last tenth has no origins, as forecasts from there would be cut short at once.
-  Plan plan{{{rows, rows - rows / 10, 32}}, std::nullopt, 2 * rows};
+  Plan plan{{{rows, rows - rows / 10, 32, true}}, std::nullopt, 2 * rows};
   // A few turns show little of an attractor, and later ones will go where they did not.
   const Index turns = count_turns(series.back(), Roles(options, series.back().cols));
   plan.is_steady = turns >= 3 && options.trend == Trend::none && !options.period.any() &&

@@ -11,6 +11,8 @@ struct Fold {
   /// Origins are spread over the first so many of those.
   Index origin_rows;
   Index origins;
+  /// The same share of each of the others is held out too, and the origins are shared out.
+  bool is_of_every_series = false;
 };
 
 /// How a loop is to be judged on the end of its training data.
@@ -38,6 +40,9 @@ struct Plan {
   /// Stretches from all along the series, strained by turns each way.
   std::vector<Matrix> trying_histories(ConstView series) const;
 };
+
+/// How often its quickest output swings from well below its mean to well above.
+Index count_turns(ConstView series, const Roles& roles);
 
 Index total_rows(std::span<const ConstView> series);
 

@@ -44,7 +44,9 @@ class Race {
   Race(const Reservoir& reservoir, const ForecasterOptions& options,
        std::span<const ConstView> series, const Plan& plan)
       : plan_(plan) {
-    for (const Fold& fold : plan.folds) holdouts.emplace_back(reservoir, options, series, fold);
+    for (const Fold& fold : plan.folds)
+      holdouts.emplace_back(reservoir, options, series, fold,
+                            !options.ridge || !options.noise || plan.horizon.has_value());
     for (Index origin = 0; origin < plan.folds.front().origins; ++origin) {
       for (Index fold = 0; fold < std::ssize(holdouts); ++fold) {
         if (origin < holdouts[fold].origins()) course_.emplace_back(fold, origin);
@@ -114,6 +116,7 @@ Verdict validate(const Reservoir& reservoir, const ForecasterOptions& options,
     racing = racing.first((racing.size() + 1) / 2);
     spent = 0;
   }
+  const double evidence = options.filter ? race.holdouts.front().fitted().evidence : 0;
   const Race::Entrant& leader = race.entrants.front();
   for (Race::Entrant& entrant : race.entrants) {
     if (!race.holdouts.front().is_stable(race.head(entrant, 0), plan)) continue;
@@ -121,9 +124,9 @@ Verdict validate(const Reservoir& reservoir, const ForecasterOptions& options,
     if (!plan.horizon &&
         leader.mean.valid_steps > 3 + std::exp(price_of_confinement) * entrant.mean.valid_steps)
       break;
-    return {Verdict::Kind::sound, entrant.ridge, entrant.mean};
+    return {Verdict::Kind::sound, entrant.ridge, entrant.mean, evidence};
   }
-  return {Verdict::Kind::unstable, leader.ridge, leader.mean};
+  return {Verdict::Kind::unstable, leader.ridge, leader.mean, evidence};
 }
 
 ForecasterOptions with_damping(const Reservoir& reservoir, ForecasterOptions options,

@@ -13,6 +13,8 @@ struct Verdict {
   Kind kind;
   double ridge;
   Outcome outcome;
+  /// Of a filter, as in Learned.
+  double evidence = 0;
 };
 
 /// Finds the stable ridge of most merit or, if there is none worth having, the unstable one. Ridges
