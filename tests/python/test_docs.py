@@ -17,6 +17,7 @@ EXAMPLES = ROOT / "examples"
 PRINTED = {
     "capacities": "memory 10.1 exponent -0.71, memory 15.7 exponent -0.1, memory 1.1 exponent 0.12",
     "classify": "accuracy 0.95, lorenz rossler 0.0 1.0",
+    "bifurcation": "At 3.5 it has a cycle of 4",
     "counting": "SORN 0.99 static 0.76",
     "force": "NRMSE 0.04",
     "forecast": "model 4.7 naive 28 seasonal 23 autoregression 4.9 analogue 28, no better than",

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/checks.hpp"
+#include "base/statistics.hpp"
 
 namespace millpond::forecasting {
 
@@ -21,6 +22,12 @@ Roles::Roles(const ForecasterOptions& options, Index column_count)
   }
   require(!outputs.empty(), "every column is a driver, so there is nothing to forecast");
   require(inputs() > 0, "every column is inferred, so the loop has nothing to read");
+}
+
+bool is_parameter(std::span<const ConstView> series, Index column) {
+  return series.size() > 1 && std::ranges::all_of(series, [&](const ConstView& rows) {
+           return column < rows.cols && Moments(column_of(rows, column)).deviation() == 0;
+         });
 }
 
 ObservedRows observed_rows(ConstView series, const Roles& roles) {

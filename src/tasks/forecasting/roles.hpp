@@ -23,6 +23,9 @@ struct Roles {
   std::vector<Index> outputs;  ///< Fed back or inferred, in column order.
 };
 
+/// Whether there are several series, and this column is fixed within each.
+bool is_parameter(std::span<const ConstView> series, Index column);
+
 /// From where every output has begun, to after the last row that has any.
 struct ObservedRows {
   Index first;

@@ -49,6 +49,9 @@ double pilot_loss(const ForecasterOptions& given, std::span<const ConstView> ser
 
 bool needs_own_scales(const ForecasterOptions& options, std::span<const ConstView> series) {
   if (options.scale_each) return *options.scale_each;
+  // Their sizes may be the doing of a parameter.
+  if (std::ranges::any_of(options.drivers, [&](Index c) { return is_parameter(series, c); }))
+    return false;
   constexpr double clear_gain = 0.03;
   return series.size() > 1 && options.standardise &&
          differ_in_size(series, Roles(options, series.front().cols)) &&

@@ -14,6 +14,11 @@ class Scale final : public Stage {
   Scale(const StageContext& context, std::span<const ConstView> series)
       : scaling_(Scaling::of(column_moments(series))) {
     if (context.columns_are_alike) scaling_ = scaling_.pooled();
+    // Read faintly, a parameter acts through its lowest powers, which hold between and beyond its
+    // few values. Otherwise each value could be learned apart.
+    for (const Index c : context.roles.drivers) {
+      if (is_parameter(series, c)) scaling_.spread[c] *= context.options.filter ? 10 : 30;
+    }
     for (const Index c : context.roles.fed_back) {
       if (context.is_followed) scaling_.centre[c] = 0;
     }
