@@ -1,10 +1,20 @@
-#include "common.hpp"
+#include "shared.hpp"
 
 namespace millpond::python {
 namespace {
 
 std::pair<Matrix, Matrix> edges(Interval interval) {
   return {std::move(interval.lower), std::move(interval.upper)};
+}
+
+template <class Model>
+Model with_physics(const Model& model, nb::object caller) {
+  return model.with_physics(
+      [shared = Shared(std::move(caller))](std::span<const double> row, std::span<double> next) {
+        const auto predicted = shared.call<Matrix>("__call__", Matrix(as_row(row)), next.size());
+        require_shape("what physics gave", predicted, 1, std::ssize(next));
+        std::ranges::copy(predicted, next.begin());
+      });
 }
 
 }  // namespace
@@ -19,6 +29,8 @@ void bind_forecaster(nb::module_& module) {
           Computing())
       .def("stream", &Forecaster::stream, nb::arg().none(), Computing())
       .def("lyapunov_spectrum", &Forecaster::lyapunov_spectrum, Computing())
+      .def("smooth", &Forecaster::smooth, Computing())
+      .def("with_physics", with_physics<Forecaster>)
       .def("members", &Forecaster::members)
       .def("has_intervals", &Forecaster::has_intervals)
       .def("baseline", &Forecaster::baseline)
@@ -55,6 +67,7 @@ void bind_forecaster(nb::module_& module) {
           },
           nb::arg(), nb::arg(), nb::arg().none(), Computing())
       .def("has_intervals", &ForecastStream::has_intervals)
+      .def("with_physics", with_physics<ForecastStream>)
       .def("unseen", &ForecastStream::unseen)
       .def("copy", [](const ForecastStream& live) { return live; })
       .def("channels", &ForecastStream::channels)

@@ -60,6 +60,23 @@ TEST(ForecastStream, StepsWithoutAllocatingToWhereAHistoryLeads) {
   EXPECT_EQ(ModelFile::of(live).as<ForecastStream>().forecast(7), live.forecast(7));
 }
 
+TEST(ForecastStream, FiltersWithoutAllocating) {
+  Matrix series = systems::lorenz(200);
+  for (Random random(0, Purpose::trajectory); double& value : series)
+    value += 0.1 * random.normal();
+  const Matrix truth = systems::lorenz(200);
+  series(180, 1) = not_a_number;
+  const Forecaster model =
+      Forecaster(Embedding({.units = 2, .order = 2}), {.filter = true, .fill_gaps = true})
+          .fit(series.slice_rows(0, 160));
+  ForecastStream live = model.stream();
+  const Index before = allocations();
+  for (Index t = 160; t < 200; ++t) live.step(series.row(t));
+  EXPECT_EQ(allocations(), before);
+  EXPECT_EQ(ModelFile::of(live).as<ForecastStream>().sample(3, 2), live.sample(3, 2));
+  EXPECT_NEAR(model.smooth(series)(180, 1), truth(180, 1), 0.2);
+}
+
 TEST(ForecastStream, ACopyCarriesOnByItself) {
   const Matrix series = monthly(70);
   const Forecaster model = Forecaster(Esn({.units = 9}), staged).fit(series.slice_rows(0, 60));

@@ -35,6 +35,7 @@ def test_a_file_that_lacks_any_one_entry_is_refused_or_whole(lorenz, tmp_path):
         mp.Forecaster(mp.ESN(5), drivers=[2], driver_units=5, **stages).fit(series),
         mp.Forecaster(mp.Window(12, 5), direct_steps=3).fit(series).stream(),
         mp.tune(series, units=5, trials=8, horizon=3).model,
+        mp.Forecaster(mp.Embedding(3), filter=True, replay_after=5).fit(series),
         mp.tune(long, id="id", units=5).model,
         mp.Regressor(mp.Stack([mp.ESN(5), mp.NVAR()])).fit(series, series),
         mp.Classifier(mp.ESN(5)).fit(np.split(series, 8), [0, 1] * 4),

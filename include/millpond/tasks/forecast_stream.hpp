@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -12,6 +13,10 @@ namespace millpond {
 namespace forecasting {
 class Average;
 }
+
+/// An imperfect model. Given a row of the series, it writes the next one's values for the columns
+/// that are read and forecast. Several threads may call it at once.
+using Physics = std::function<void(std::span<const double> row, std::span<double> next)>;
 
 /// A fitted Forecaster's place in one series, from `Forecaster::stream`. No call costs more for
 /// what it has seen, and rows give the same bits however they are divided among calls. A copy
@@ -41,6 +46,8 @@ class ForecastStream {
   Interval interval(ConstView forecast, double level = 0.9,
                     std::optional<ConstView> drivers = {}) const;
   bool has_intervals() const { return calibration_.has_value(); }
+  /// As `Forecaster::with_physics`.
+  ForecastStream with_physics(const Physics& physics) const;
   /// For the library's own use.
   const forecasting::Average& average() const { return *average_; }
 

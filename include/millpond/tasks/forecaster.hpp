@@ -54,6 +54,15 @@ struct ForecasterOptions {
   /// that keeps one step's errors out of the next. An example needs all of those rows without gaps.
   /// It cannot be more than 1 with local reservoirs.
   Index direct_steps = 1;
+  /// Take the rows as noisy measurements. A Kalman filter weighs each against what was expected,
+  /// and the readout is learned through that filter, which leaves `ridge`, `noise` and `warmup`
+  /// with no part. It needs a reservoir with a small state, such as an Embedding.
+  bool filter = false;
+  /// The reservoir and the readout also see what this predicts (Pathak and others, 2018). A file
+  /// cannot hold it: give it to the loaded model with `with_physics`.
+  Physics physics = {};
+  /// After so many steps, a forecast goes on with stretches of the training rows.
+  std::optional<Index> replay_after = {};
 
   // Fed-back columns are transformed in this order, and forecasts are transformed back.
   /// Between 0, for logarithms, and 1. Less than 1 steadies a variance that grows with the level.
@@ -121,6 +130,13 @@ class Forecaster {
   Forecaster with_intervals(std::optional<Calibration> calibration) const;
   const std::optional<Calibration>& calibration() const { return calibration_; }
   bool has_intervals() const { return calibration_.has_value(); }
+
+  /// A copy, fitted if this is, that calls another function.
+  Forecaster with_physics(const Physics& physics) const;
+
+  /// The series, which has the training columns, with noise taken out and gaps filled. A model with
+  /// no filter learns one from the series first. Drivers and inferred columns stay as they are.
+  Matrix smooth(ConstView series) const;
 
   /// The largest Lyapunov exponents of the closed loop over a free run, per unit of time if rows
   /// are `dt` apart.

@@ -1,7 +1,7 @@
 """A series to forecast: a row for every step, and the times that come next."""
 
 import dataclasses
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
@@ -159,6 +159,18 @@ def as_series(
     rows = np.full((places[-1] + 1, table.values.shape[1]), np.nan)
     rows[places] = table.values
     return ending.clock(count, 1 - count).onto(rows), ending
+
+
+def smoothed(data: Any, like: Ending, smooth: Callable[[Array], Array]) -> Rows:
+    """What came, with the values that `smooth` gives for rows that have every step."""
+    table = as_table("series", data, like.form)
+    rows, ending = as_series("series", data, True, dataclasses.replace(like, is_local=False))
+    values = smooth(rows)
+    if len(rows) > len(table.values) and ending.calendar is not None:
+        from .calendar.finding import places_on
+
+        values = values[places_on(ending.calendar, table.times)]
+    return table.with_values(values)
 
 
 def as_rows(name: str, data: Any) -> Array:

@@ -12,9 +12,10 @@ from .._data.live import Live
 from .._data.series import Ending
 from .._data.table import Table
 from . import origins
+from .physics import Hybrid
 
 
-class ForecastStream(Live):
+class ForecastStream(Hybrid, Live):
     """A fitted forecaster's place in one series, from `Forecaster.stream`.
 
     No call costs more for what it has seen, and rows give the same bits however they are divided
@@ -135,7 +136,10 @@ class ForecastStream(Live):
         return expected
 
     def _notes(self) -> dict[str, Any]:
-        return super()._notes() | {"ending": self._now().to_notes()}
+        return super()._notes() | {
+            "ending": self._now().to_notes(),
+            "has_physics": bool(self._physics),
+        }
 
     @classmethod
     def _from_file(cls, file: Any) -> Self:

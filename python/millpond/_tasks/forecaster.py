@@ -8,15 +8,15 @@ from .._base.arrays import Array
 from .._base.executors import Workers
 from .._base.options import suggesting
 from .._base.settings import Setting, plain
-from .._base.storage import Storable
 from .._data.door import Data, Ids, Time, as_table
 from .._data.form import Name, Rows
 from .._data.migration import notes_of
-from .._data.series import Ending, as_series, training_series
+from .._data.series import Ending, as_series, smoothed, training_series
 from .._reservoirs.esn import ESN
 from .._reservoirs.reservoir import Reservoir, require_reservoir
 from . import origins
 from .forecast_stream import ForecastStream
+from .physics import Hybrid, Physics
 from .readout import Readout, Ridge, Solver
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from .panel import PanelModel
 
 
-class Forecaster(Storable):
+class Forecaster(Hybrid):
     """Learns to predict the next row of a series, and forecasts by feeding predictions back.
 
     It fits one reservoir with the settings given; `millpond.tune` searches for good ones. Arrays
@@ -47,6 +47,12 @@ class Forecaster(Storable):
         seed: Of the training noise.
         direct_steps: The readout predicts so many rows at once, and only then are they fed back.
             On a noisy series that keeps one step's errors out of the next.
+        filter: Take the rows as noisy measurements. A Kalman filter weighs each against what was
+            expected, and the readout is learned through it, with no use for `ridge` or `noise`. It
+            needs a reservoir with a small state, such as an `Embedding`.
+        physics: An imperfect model: given a row, as an array, it gives the next, less any drivers.
+            The reservoir and the readout see that too. Give it again to `millpond.load`.
+        replay_after: After so many steps, a forecast goes on with stretches of the training rows.
         power: Between 0, for logarithms, and 1. Less than 1 steadies a variance that grows with
             the level. This and the next two are undone in forecasts.
         trend: What exponential smoothing takes off: "none", "level" (a wandering mean), "drift"
@@ -92,6 +98,9 @@ class Forecaster(Storable):
         solver: Solver = "stable",
         seed: int = 0,
         direct_steps: int = 1,
+        filter: bool = False,
+        physics: Physics | None = None,
+        replay_after: int | None = None,
         power: float = 1.0,
         trend: Literal["none", "level", "drift", "damped", "linear", "last", "saturating"] = "none",
         period: float | Sequence[float] = 1.0,
@@ -103,13 +112,14 @@ class Forecaster(Storable):
         inferred: Sequence[Name] = (),
         fill_gaps: bool = False,
     ) -> None:
-        settings = {k: v for k, v in locals().items() if k not in ("self", "reservoir")}
+        settings = {k: v for k, v in locals().items() if k not in ("self", "reservoir", "physics")}
         reservoir = ESN() if reservoir is None else reservoir
         require_reservoir(reservoir)
         # Names can only become column numbers at `fit`.
         self._roles = {role: plain(settings.pop(role), role) for role in ("drivers", "inferred")}
         self._core = _core.Forecaster.create(plain(reservoir), plain(settings))
         self._ending = Ending()
+        self._give_physics(physics)
 
     def fit(
         self, series: Data | Sequence[Data], *, time: Time = None, id: Ids | None = None
@@ -164,14 +174,26 @@ class Forecaster(Storable):
             rows, ending = as_series(
                 "history", history, settings["fill_gaps"], ending, optional=settings["inferred"]
             )
-        return ForecastStream._at(self._core.stream(rows), ending, self._ending.form)
+        live = ForecastStream._at(self._core.stream(rows), ending, self._ending.form)
+        live._physics = self._physics
+        return live
+
+    def smooth(self, series: Data) -> Rows:
+        """The same rows, with noise taken out and gaps filled. Drivers stay as they are.
+
+        Each row is judged from those before and after it. A model with no filter first learns one
+        from `series`.
+        """
+        self._require_one_series("smoothing")
+        return smoothed(series, self._ending, self._core.smooth)
 
     def replace(self, **changes: Setting) -> Self:
         """An unfitted copy with some options changed: its own, or its reservoir's."""
         roles = {role: plain(changes.pop(role, names), role) for role, names in self._roles.items()}
+        physics: Any = changes.pop("physics", None)
         model = self._wrap(self._core.with_settings(plain(changes)))
-        model._roles, model._ending = roles, Ending()
-        return model
+        model._roles, model._ending, model._physics = roles, Ending(), self._physics
+        return model._give_physics(physics)
 
     def sample(
         self,
@@ -248,12 +270,14 @@ class Forecaster(Storable):
 
     def _with_core(self, core: Any) -> Self:
         model = self._wrap(core)
-        model._roles, model._ending = self._roles, self._ending
+        model._roles, model._ending, model._physics = self._roles, self._ending, self._physics
         return model
 
     def _searched(self, table: Any, id: Ids, time: Time, horizon: int | None = None) -> Any:
         from .panel import search
 
+        if self._physics:
+            raise ValueError("a long table takes no physics")
         options = (self._panel and self._panel.search) or {}
         only = None if options else self._core
         return search(table, id, time, self._roles, options | {"horizon": horizon}, only)
@@ -291,7 +315,11 @@ class Forecaster(Storable):
         if self._panel:
             description = {"reservoir": self.reservoir, "settings": self.settings | self._roles}
             return self._panel.to_file(description)
-        return self._core.to_file(plain(self._ending.to_notes() | {"roles": self._roles}))
+        return self._core.to_file(
+            plain(
+                self._ending.to_notes() | {"roles": self._roles, "has_physics": bool(self._physics)}
+            )
+        )
 
     @classmethod
     def _from_file(cls, file: Any) -> Self:

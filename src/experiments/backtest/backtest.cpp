@@ -173,9 +173,16 @@ Backtest backtest(const Forecaster& model, std::span<const ConstView> series,
   result.methods.resize(1 + plain.size());
   parallel_for(std::ssize(plain), [&](Index b) {
     std::vector<Matrix> forecasts(count);
-    course.walk(plain[b], [&](Index origin, const ForecastStream& stream) {
+    const auto forecast = [&](Index origin, const ForecastStream& stream) {
       forecasts[origin] = course.forecast(origin, stream);
-    });
+    };
+    try {
+      course.walk(plain[b], forecast);
+    } catch (const NumericalFailure&) {  // no row is whole, which only a filter can learn from
+      Matrix held(course.series.back());
+      hold_gaps(held);
+      Course{{held}, result, course.drivers, course.refits}.walk(plain[b], forecast);
+    }
     const MethodErrors errors(plain[b].baseline(), forecasts, result);
     result.methods[1 + b] = errors.summary;
     result.methods[1 + b].standing = standing(errors, of_model);

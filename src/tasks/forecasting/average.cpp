@@ -36,6 +36,18 @@ Average Average::after(ConstView history) const {
   return moved;
 }
 
+Average Average::with_physics(const Physics& physics) const {
+  Average changed = *this;
+  for (Member& member : changed.members_) {
+    require(member.model->loop.physics && physics,
+            "the model was fitted with no physics, or is given none");
+    const auto model = std::make_shared<Model>(*member.model);
+    model->options.physics = model->loop.physics = physics;
+    member = {model, State(model->loop, member.state.position())};
+  }
+  return changed;
+}
+
 void Average::observe(ConstView rows) {
   for (Member& member : members_) member.state.observe(rows, member.model->head());
 }

@@ -20,6 +20,8 @@ class Average {
   /// At the end of another series.
   Average after(ConstView history) const;
 
+  Average with_physics(const Physics& physics) const;
+
   // As those of State.
   void observe(ConstView rows);
   std::span<const double> step(std::span<const double> row);

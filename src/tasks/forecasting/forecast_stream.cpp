@@ -20,6 +20,10 @@ void list_fields(Calibration& calibration, Fields& fields) {
 ForecastStream::ForecastStream(Average average, std::optional<Calibration> calibration)
     : average_(std::move(average)), calibration_(calibration) {}
 
+ForecastStream ForecastStream::with_physics(const Physics& physics) const {
+  return {average_->with_physics(physics), calibration_};
+}
+
 Index ForecastStream::channels() const { return average_->first().loop.roles.columns; }
 const std::vector<Index>& ForecastStream::outputs() const {
   return average_->first().loop.roles.outputs;
@@ -73,12 +77,19 @@ Matrix ForecastStream::forecast(Index steps, std::optional<ConstView> drivers) c
 
   Matrix rows = Matrix::uninitialised(steps, std::ssize(outputs()));
   Average ahead = *average_;
-  in_pieces(steps, steps_per_checkpoint(*loop.network), [&](Index first, Index count) {
-    for (Index t = first; t < first + count; ++t) {
-      std::ranges::copy(ahead.predict(known.row(t)), rows.row(t).begin());
-      if (std::isnan(rows(t, 0))) throw Diverged(Matrix(rows.slice_rows(0, t)));
-    }
-  });
+  const auto run = [&](Index start, Index end) {
+    in_pieces(end - start, steps_per_checkpoint(*loop.network), [&](Index first, Index count) {
+      for (Index t = start + first; t < start + first + count; ++t) {
+        std::ranges::copy(ahead.predict(known.row(t)), rows.row(t).begin());
+        if (std::isnan(rows(t, 0))) throw Diverged(Matrix(rows.slice_rows(0, t)));
+      }
+    });
+  };
+  const forecasting::Model& model = average_->first();
+  const Index own =
+      model.replay ? std::min(steps, model.options.replay_after.value_or(steps)) : steps;
+  run(0, own);
+  if (own < steps && !model.replay->carry_on(rows, own)) run(own, steps);
   return rows;
 }
 

@@ -8,6 +8,7 @@
 #include "parts/diagnostics/lyapunov.hpp"
 #include "tasks/forecasting/average.hpp"
 #include "tasks/forecasting/error_table.hpp"
+#include "tasks/forecasting/filter/smoothing.hpp"
 #include "tasks/forecasting/stages/driver_response.hpp"
 #include "tasks/forecasting/training.hpp"
 
@@ -29,6 +30,8 @@ void list_fields(ForecasterOptions& options, Fields& fields) {
   fields.choice("solver", options.solver, {"stable", "normal"});
   fields("seed", options.seed);
   fields("direct_steps", options.direct_steps, Range::count(1, most_direct_steps));
+  fields("filter", options.filter);
+  fields.optional("replay_after", options.replay_after, Range::count(1, limits::steps));
   fields("power", options.power, {0, 1});
   fields.choice("trend", options.trend,
                 {"none", "level", "drift", "damped", "linear", "last", "saturating"});
@@ -76,7 +79,8 @@ Forecaster Forecaster::with(const Value& changes,
   Forecaster changed;
   changed.trimmed_ = trimmed_;
   changed.calibration_ = calibration_;
-  const Value of_roles = entries_among(changes, {"drivers", "inferred", "fill_gaps"});
+  const Value of_roles =
+      entries_among(changes, {"drivers", "inferred", "fill_gaps", "replay_after"});
   // Among other kinds, a window stands apart as a baseline does.
   const auto is_window = [](const Described& member) {
     return dynamic_cast<const Window*>(member.reservoir.get()) != nullptr;
@@ -142,6 +146,20 @@ Interval Forecaster::interval(ConstView forecast, double level, const ForecastFr
   Range::above(0, 0.995).check("level", level);
   if (error_table_) return error_table_->around(forecast, level);
   return stream(from.history).interval(forecast, level, from.drivers);
+}
+
+Forecaster Forecaster::with_physics(const Physics& physics) const {
+  Forecaster changed = *this;
+  for (Described& member : changed.members_) member.options.physics = physics;
+  if (end_) changed.end_ = std::make_shared<const Average>(end_->with_physics(physics));
+  return changed;
+}
+
+Matrix Forecaster::smooth(ConstView series) const {
+  require(series.rows > 0, "series must have at least one row");
+  require_channels("series", series, channels());
+  require_finite("series", series, Gaps::allowed);
+  return forecasting::smoothed(end().first(), series);
 }
 
 Vector Forecaster::lyapunov_spectrum(Index count, Index steps, double dt) const {

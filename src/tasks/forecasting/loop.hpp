@@ -1,6 +1,7 @@
 #pragma once
 
 #include "millpond/base/limits.hpp"
+#include "tasks/forecasting/filter/filter.hpp"
 #include "tasks/forecasting/stages/stage.hpp"
 #include "tasks/scaling.hpp"
 
@@ -22,7 +23,12 @@ struct Loop {
 
   /// What its head needs to work in.
   Index room = 0;
+  /// With these, each observed row is weighed against what was expected of it.
+  std::shared_ptr<const Dynamics> dynamics = {};
+  Physics physics = {};
 
+  /// The network's: the fed-back columns, the drivers, and what any physics predicts.
+  Index inputs() const { return roles.inputs() + (physics ? std::ssize(roles.fed_back) : 0); }
   /// How many groups of features and outputs share one readout.
   Index groups() const { return roles.is_closed() ? network->sizes().groups : 1; }
   /// How many values are read out at once, over all groups.

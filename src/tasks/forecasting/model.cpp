@@ -3,6 +3,8 @@
 #include "base/fields.hpp"
 #include "millpond/parts/measures.hpp"
 #include "parts/readout/solve.hpp"
+#include "tasks/forecasting/filter/learning.hpp"
+#include "tasks/forecasting/filter/measurements.hpp"
 #include "tasks/forecasting/scale_choice.hpp"
 #include "tasks/forecasting/training.hpp"
 #include "tasks/forecasting/validation.hpp"
@@ -21,7 +23,8 @@ State fit_linear(Model& model, std::span<const ConstView> series) {
 
 State fit_window(Model& model, const WindowOptions& window, std::span<const ConstView> series) {
   const ForecasterOptions& options = model.options;
-  require(options.inferred.empty(), "a Window takes no inferred columns");
+  require(options.inferred.empty() && !options.physics,
+          "a Window takes no inferred columns or physics");
   std::vector<WindowReadout::Track> tracks;
   for (const ConstView& rows : series) {
     const Transformed seen(model.loop, rows);
@@ -37,6 +40,28 @@ State fit_window(Model& model, const WindowOptions& window, std::span<const Cons
   model.loop.room = model.window->room_needed();
   State state(model.loop, series.back());
   state.observe(series.back().slice_rows(1, series.back().rows - 1), model.head());
+  return state;
+}
+
+State fit_filter(Model& model, std::span<const ConstView> series) {
+  constexpr Index most_rows = 20'000;
+  const ForecasterOptions& options = model.options;
+  require(
+      !model.loop.stages.follows() && options.direct_steps == 1 && options.inferred.empty() &&
+          options.standardise,
+      "a filter needs standardise, and takes no trend, period, direct steps or inferred columns");
+  std::vector<Matrix> measured;
+  for (const ConstView& rows : series) {
+    const Index kept = std::min(rows.rows, most_rows / std::ssize(series) + 100);
+    measured.emplace_back(Measurements(model.loop, rows).rows().slice_rows(rows.rows - kept, kept));
+  }
+  Learned learned =
+      learn_dynamics(model.loop.network, std::ssize(model.loop.roles.fed_back), measured);
+  model.readout = learned.dynamics.readout;
+  model.evidence = learned.evidence;
+  model.loop.dynamics = std::make_shared<const Dynamics>(std::move(learned.dynamics));
+  State state(model.loop, series.back());
+  state.observe(series.back().slice_rows(1, series.back().rows - 1), {});
   return state;
 }
 
@@ -59,14 +84,24 @@ Member Member::fit(const Description<ForecasterOptions>& description,
   const auto* window = dynamic_cast<const Window*>(&reservoir);
   ForecasterOptions options = description.options;
   options.scale_each = needs_own_scales(options, series);
-  if (window == nullptr)
-    options = with_damping(reservoir, options, series);
-  else  // it holds its inputs already, and its units do what squares would
+  if (options.filter) {
+    options.include_inputs = true;
+    options.ridge = options.noise = 0;
+  } else if (window !=
+             nullptr) {  // it holds its inputs already, and its units do what squares would
     options.include_inputs = options.include_squares = false;
+  } else {
+    options = with_damping(reservoir, options, series);
+  }
   const auto model =
       std::make_shared<Model>(Model{options, prepare_loop(reservoir, options, series), {}});
-  State state = window != nullptr ? fit_window(*model, window->options(), series)
-                                  : fit_linear(*model, series);
+  State state = options.filter      ? fit_filter(*model, series)
+                : window != nullptr ? fit_window(*model, window->options(), series)
+                                    : fit_linear(*model, series);
+  if (options.replay_after) {
+    require(options.drivers.empty(), "replay_after takes no drivers");
+    model->replay.emplace(some_columns(series.back(), model->loop.roles.outputs));
+  }
   model->errors = errors == Errors::kept ? ErrorPool(*model, series.back())
                                          : ErrorPool(std::ssize(model->loop.roles.outputs));
   return {model, std::move(state)};
@@ -105,6 +140,12 @@ Value Member::store() const {
           {"opening_rows", model->loop.opening_rows},
           {"readout", model->window ? Value() : model->readout.store()},
           {"window", model->window ? model->window->store() : Value()},
+          {"filter", model->loop.dynamics ? Value{{"noise", model->loop.dynamics->noise},
+                                                  {"slack", model->loop.dynamics->slack},
+                                                  {"covariance", position.covariance}}
+                                          : Value()},
+          {"replay", model->replay ? Value(model->replay->rows()) : Value()},
+          {"has_physics", static_cast<bool>(model->loop.physics)},
           {"warmup", model->warmup},
           {"state", position.reservoir},
           {"latest", position.latest},
@@ -113,8 +154,8 @@ Value Member::store() const {
 
 Member Member::restore(const Value& stored) {
   const auto options = read_options<ForecasterOptions>(stored["options"]);
-  const State::Position position{stored["state"].numbers(), stored["latest"].numbers(),
-                                 stored["memory"].numbers(), stored["unseen"].numbers()};
+  State::Position position{stored["state"].numbers(), stored["latest"].numbers(),
+                           stored["memory"].numbers(), stored["unseen"].numbers()};
   const Roles roles(options, std::ssize(position.latest));
   // Not nested in the model's braces, where GCC 16 destroys its members twice if a later one
   // throws.
@@ -136,8 +177,28 @@ Member Member::restore(const Value& stored) {
     model->loop.room =
         model->window.emplace(WindowReadout::restore(stored["window"])).room_needed();
   const Loop& loop = model->loop;
+  if (stored["has_physics"].flag()) {
+    model->loop.physics = [](auto, auto) {
+      refuse("the model was fitted with physics, which a file cannot hold; give it again");
+    };
+  }
+  if (!stored["replay"].is_none())
+    require_channels("the replay", model->replay.emplace(stored["replay"].matrix()).rows(),
+                     std::ssize(roles.outputs));
+  if (const Value& filter = stored["filter"]; !filter.is_none()) {
+    Dynamics dynamics{loop.network, model->readout, filter["noise"].numbers(),
+                      filter["slack"].numbers()};
+    dynamics.check();
+    require(dynamics.columns() == std::ssize(roles.fed_back) && roles.outputs == roles.fed_back &&
+                !loop.physics,
+            "the filter does not fit the columns");
+    position.covariance = filter["covariance"].matrix();
+    require_shape("the covariance", position.covariance, dynamics.point_size(),
+                  dynamics.point_size());
+    model->loop.dynamics = std::make_shared<const Dynamics>(std::move(dynamics));
+  }
   const Network::Sizes sizes = loop.network->sizes();
-  require(sizes.inputs == roles.inputs() && loop.opening_rows > 0 && is_whole(*model) &&
+  require(sizes.inputs == loop.inputs() && loop.opening_rows > 0 && is_whole(*model) &&
               model->errors.steps() <= loop.direct_steps &&
               loop.outputs.columns() == std::ssize(roles.outputs) &&
               loop.inside.columns() == roles.columns &&

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tasks/forecasting/error_pool.hpp"
+#include "tasks/forecasting/replay.hpp"
 
 namespace millpond::forecasting {
 
@@ -15,6 +16,9 @@ struct Model {
   ErrorPool errors = ErrorPool();
   /// In place of `readout`, if the reservoir is a Window.
   std::optional<WindowReadout> window = {};
+  std::optional<Replay> replay = {};
+  /// Of a filter, as in Learned. It is not stored.
+  double evidence = 0;
 
   Head head() const { return window ? Head(*window) : Head(readout); }
 };

@@ -30,6 +30,9 @@ std::span<const double> drivers_at(ConstView drivers, Index step) {
 bool run_path(const Member& member, ConstView drivers, double gain, Random& random, View path) {
   const Model& model = *member.model;
   State state = member.state;
+  // A filter knows how unsure its start is, and which errors are only the instrument's.
+  const Dynamics* const dynamics = model.loop.dynamics.get();
+  if (dynamics != nullptr) state.scatter(random, gain);
   Vector errors(model.errors.outputs());
   std::optional<Runaway> runaway;
   // Errors are drawn in runs, to keep what one says of the next. Smoothing leaves none of that, and
@@ -42,9 +45,16 @@ bool run_path(const Member& member, ConstView drivers, double gain, Random& rand
     if (step == 0 && (++drawn == model.errors.size() || t == 0 || random.uniform() * run < 1))
       drawn = random.below(model.errors.size());
     const auto expected = state.expect(model.head(), drivers_at(drivers, t), step);
-    for (Index o = 0; o < path.cols; ++o)
-      errors[o] = gain * model.errors.error(drawn, step, o, expected[o]);
-    const auto row = state.miss_by(errors);
+    for (Index o = 0; o < path.cols; ++o) {
+      errors[o] = gain * (dynamics != nullptr ? std::sqrt(dynamics->slack[o]) * random.normal()
+                                              : model.errors.error(drawn, step, o, expected[o]));
+    }
+    auto row = state.miss_by(errors);
+    if (dynamics != nullptr) {
+      for (Index o = 0; o < path.cols; ++o)
+        errors[o] = std::sqrt(dynamics->noise[o]) * random.normal();
+      row = state.measure_with(errors);
+    }
     if (!runaway) {
       runaway = model.loop.stages.follows() || model.options.confine || model.window ? blow_up
                                                                                      : Runaway();
@@ -70,7 +80,8 @@ class Spread {
       : average_(average),
         calibration_(calibration),
         forecast_(wanted.forecast),
-        unseen_(average.members().front().state.unseen()),
+        unseen_(average.first().loop.dynamics ? Vector(forecast_.cols)
+                                              : average.members().front().state.unseen()),
         steps_(std::min(wanted.forecast.rows +
                             std::min(static_cast<Index>(std::ranges::max(unseen_)), most_steps_run),
                         most_steps)),

@@ -1,6 +1,7 @@
 #include "tasks/forecasting/state.hpp"
 
 #include "base/parallel.hpp"
+#include "base/vector_ops.hpp"
 #include "parts/stepping.hpp"
 
 namespace millpond::forecasting {
@@ -15,11 +16,16 @@ State::State(const Loop& loop, const Position& position)
       row_(loop.roles.columns),
       planned_(row_),
       spare_(row_),
-      input_(loop.roles.inputs()),
+      input_(loop.inputs()),
       features_(loop.network->sizes().features),
       prediction_(loop.roles.outputs.size()),
       room_(loop.room) {
   if (!position.reservoir.empty()) stream_.set_state(position.reservoir);
+  if (!loop.dynamics) return;
+  filter_.emplace(*loop.dynamics);
+  auto next = std::ranges::copy(stream_.state(), filter_->point.begin()).out;
+  for (const Index c : loop.roles.fed_back) *next++ = latest_[c];
+  if (position.covariance.size() > 0) filter_->covariance = position.covariance;
 }
 
 State::State(const Loop& loop, ConstView series)
@@ -28,7 +34,7 @@ State::State(const Loop& loop, ConstView series)
                            loop.stages.start(
                                series.slice_rows(0, std::min(series.rows, loop.opening_rows)))}) {
   read(series.row(0));
-  take_fed_back(false);
+  filter_ ? weigh_fed_back() : take_fed_back(false);
 }
 
 bool State::read(std::span<const double> row) {
@@ -82,14 +88,46 @@ void State::take_fed_back(bool gaps_are_predicted) {
   advance_stages();
 }
 
+void State::advance_filter() {
+  write_input(input_);
+  filter_->advance(std::span(input_).last(loop_->roles.drivers.size()));
+}
+
+void State::weigh_fed_back() {
+  for (size_t i = 0; const Index c : loop_->roles.fed_back) input_[i++] = row_[c];
+  filter_->observe(input_);
+  take_filtered();
+}
+
+void State::take_filtered() {
+  const size_t first = stream_.state().size();
+  stream_.set_state(std::span(filter_->point).first(first));
+  for (size_t i = first; const Index c : loop_->roles.fed_back) latest_[c] = filter_->point[i++];
+}
+
+void State::scatter(Random& random, double gain) {
+  filter_->draw(random, gain);
+  take_filtered();
+}
+
 void State::advance_stages() {
   if (loop_->stages.follows()) loop_->stages.advance(spare_ = latest_, memory_);
 }
 
-void State::write_input(std::span<double> input) const {
+void State::write_input(std::span<double> input) {
   auto next = input.begin();
   for (const Index c : loop_->roles.fed_back) *next++ = latest_[c];
   for (const Index c : loop_->roles.drivers) *next++ = latest_[c];
+  if (!loop_->physics) return;
+  const auto& columns = loop_->roles.fed_back;
+  const auto predicted = input.last(columns.size());
+  loop_->stages.invert(spare_ = latest_, memory_);
+  loop_->physics(spare_, predicted);
+  for (size_t i = 0; i < columns.size(); ++i) spare_[columns[i]] = predicted[i];
+  loop_->stages.forward(spare_, memory_);
+  for (size_t i = 0; i < columns.size(); ++i) predicted[i] = spare_[columns[i]];
+  // Only a correction is left to learn, and units that are driven gently do that best.
+  scale(0.2, input);
 }
 
 void State::drive() {
@@ -146,12 +184,18 @@ std::span<const double> State::step(std::span<const double> row, Head head) {
   choose_from_plan(0);
   write_prediction();
   read(row);
-  take_fed_back(is_plan_sound());
+  if (filter_) advance_filter();
+  filter_ ? weigh_fed_back() : take_fed_back(is_plan_sound());
   return prediction_;
 }
 
 void State::observe(std::span<const double> row, std::optional<Head> head) {
   read(row);
+  if (filter_) {
+    advance_filter();
+    weigh_fed_back();
+    return;
+  }
   const bool is_predicted = head && !all_finite(row_);
   if (is_predicted) {
     plan(*head);
@@ -201,10 +245,15 @@ std::span<const double> State::expect(Head head, std::span<const double> drivers
 }
 
 std::span<const double> State::miss_by(std::span<const double> errors) {
-  for (size_t o = 0; const Index c : loop_->roles.outputs) planned_[c] += errors[o++];
-  write_prediction();
+  measure_with(errors);
   take_planned();
   advance_stages();
+  return prediction_;
+}
+
+std::span<const double> State::measure_with(std::span<const double> errors) {
+  for (size_t o = 0; const Index c : loop_->roles.outputs) planned_[c] += errors[o++];
+  write_prediction();
   return prediction_;
 }
 

@@ -19,12 +19,16 @@ class State {
     Vector memory;
     /// For each output, the rows since it was last seen. Empty means none.
     Vector unseen = {};
+    /// A filter's doubt about the first two. Empty means that it knows nothing.
+    Matrix covariance = {};
   };
 
   /// Stands at the first row of `series`.
   State(const Loop& loop, ConstView series);
   State(const Loop& loop, const Position& position);
-  Position position() const { return {stream_.state(), latest_, memory_, unseen_}; }
+  Position position() const {
+    return {stream_.state(), latest_, memory_, unseen_, filter_ ? filter_->covariance : Matrix()};
+  }
   bool has_met_a_gap() const { return has_met_a_gap_; }
   const Vector& unseen() const { return unseen_; }
   /// The least that an output can be.
@@ -49,6 +53,10 @@ class State {
   /// these errors in the model's units. Each returns the outputs, until the next call.
   std::span<const double> expect(Head head, std::span<const double> drivers, Index step_of_plan);
   std::span<const double> miss_by(std::span<const double> errors);
+  /// The outputs again, as an instrument with these errors would read them.
+  std::span<const double> measure_with(std::span<const double> errors);
+  /// Moves to a point drawn from a filter's belief, as `Filter::draw`.
+  void scatter(Random& random, double gain);
   /// Those of the last `step`, which are NaN at a gap.
   void write_errors(std::span<double> errors) const;
   /// Of the last prediction.
@@ -64,8 +72,12 @@ class State {
   bool take(const std::vector<Index>& columns);
   /// Takes the rest of that row, and moves the stages on.
   void take_fed_back(bool gaps_are_predicted);
+  /// In place of that, after the filter has been moved to the row.
+  void weigh_fed_back();
+  void advance_filter();
+  void take_filtered();
   void advance_stages();
-  void write_input(std::span<double> input) const;
+  void write_input(std::span<double> input);
   void drive();
   void plan(Head head);
   void choose_from_plan(Index step);
@@ -79,6 +91,7 @@ class State {
   Vector latest_;
   Vector memory_;
   Vector unseen_;
+  std::optional<Filter> filter_;
   bool latest_had_gap_ = false;
   bool has_met_a_gap_ = false;
   std::optional<std::pair<double, Random>> noise_;

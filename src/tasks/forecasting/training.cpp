@@ -70,9 +70,9 @@ Index example_count(const ForecasterOptions& options, std::span<const ConstView>
 }  // namespace
 
 Transformed::Transformed(Loop loop, ConstView rows)
-    : inputs(rows.rows - 1, loop.roles.inputs()),
-      targets(rows.rows - 1, std::ssize(loop.roles.outputs)) {
-  loop.network = std::make_shared<InputProbe>(loop.roles.inputs());
+    : inputs(rows.rows - 1, loop.inputs()), targets(rows.rows - 1, std::ssize(loop.roles.outputs)) {
+  loop.dynamics.reset();
+  loop.network = std::make_shared<InputProbe>(loop.inputs());
   State(loop, rows).train_on(rows.slice_rows(1, rows.rows - 1), inputs, targets);
 }
 
@@ -109,9 +109,14 @@ Loop prepare_loop(const Reservoir& reservoir, const ForecasterOptions& options,
   loop.stages = Stages({options, loop.roles, reservoir.groups() > 1 && loop.roles.is_closed(),
                         dynamic_cast<const Window*>(&reservoir) != nullptr},
                        series);
+  loop.physics = options.physics;
+  require(
+      !loop.physics || (!loop.stages.follows() && options.direct_steps == 1 && !options.filter &&
+                        reservoir.groups() == 1 && options.inferred.empty()),
+      "physics takes no trend, period, direct steps, filter, inferred columns or local reservoirs");
   loop.network = with_extra_features(
-      reservoir.build(loop.roles.inputs(), [&] { return network_inputs(loop, series); }),
-      options.include_squares, options.include_inputs);
+      reservoir.build(loop.inputs(), [&] { return network_inputs(loop, series); }),
+      options.include_squares, options.include_inputs || loop.physics);
   return loop;
 }
 
