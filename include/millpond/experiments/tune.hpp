@@ -12,9 +12,17 @@
 
 namespace millpond {
 
+enum class Goal {
+  automatic,   ///< Chosen from the data and the horizon.
+  valid_time,  ///< The steps before a forecast fails.
+  error,       ///< The error over the horizon.
+  climate,     ///< A long free run that keeps the data's deviations and spectrum; then skill.
+};
+
 struct TuneOptions {
   /// The most units that the model may have, over all of its reservoirs. Empty means the size of
-  /// `reservoir` if one is given, or else 300; for a forecaster, 300 in each that it averages.
+  /// `reservoir` if one is given, or else 300; for a forecaster, 300 in each that it averages, or
+  /// more on exact data where that pays.
   std::optional<Index> units = {};
   /// Empty chooses by the size of the data: about ten seconds' worth on 5,000 rows.
   std::optional<Index> trials = {};
@@ -25,6 +33,7 @@ struct TuneOptions {
   /// The steps ahead that matter. Empty, or longer than forecasts stay valid, tunes a predictable
   /// series for valid time.
   std::optional<Index> horizon = {};
+  Goal goal = Goal::automatic;
   /// The seasons that a calendar suggests, in steps. They need less evidence than others.
   Vector expected_periods = {1};
   /// One to start from, in place of an ESN. It keeps its size.

@@ -3,7 +3,7 @@ import functools
 import pickle
 import warnings
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
 
 from .. import _core
 from .._base.arrays import Array
@@ -26,6 +26,10 @@ if TYPE_CHECKING:
 
 _MOST_HISTOGRAM_ROWS = 20_000
 _NO_INTERVALS = "The series has too few rows for intervals."
+_REPLAYED = (
+    "By itself it would not keep the series' swings, so after {} steps a forecast goes on with "
+    "stretches of the training rows."
+)
 Model = TypeVar("Model")
 
 
@@ -100,6 +104,7 @@ class Tuning(Generic[Model]):
             )
             + ", ".join(f"{name}={value}" for name, value in shown.items()),
             *([f"Seasons, in steps: {seasons}."] if seasons else []),
+            *([_REPLAYED.format(shown["replay_after"])] if shown.get("replay_after") else []),
             *([f"What mattered: {', '.join(mattered[:5])}."] if mattered else []),
             *([_too_small(self._search["untried"])] if self._search["untried"] else []),
             *([] if self.backtest is None else [str(self.backtest)]),
@@ -164,6 +169,7 @@ def tune(
     seed: int = 0,
     *,
     horizon: int | None = None,
+    goal: Literal["valid_time", "error", "climate"] | None = None,
     targets: Data | Sequence[Data] | None = None,
     labels: "Labels | None" = None,
     seconds: float | None = None,
@@ -185,11 +191,13 @@ def tune(
     fitted to. Unless `seconds` is given, one seed gives one result on any number of threads.
 
     Args:
-        units: The most that the model may have, over all its reservoirs. By default 300, and a
-            forecaster that averages several may have that many in each.
+        units: The most that the model may have, over all its reservoirs. By default 300; a
+            forecaster may have that many in each that it averages, and more on exact data.
         trials: By default, set by the size of the data: about ten seconds' worth on 5,000 rows.
         horizon: The steps ahead that matter. Without one, or with one longer than forecasts stay
             valid, a predictable series is tuned for valid time.
+        goal: By default, it is chosen from the data. "climate" puts first that a long free run
+            keeps the deviations and the spectrum of the series.
         targets: Tune a `Regressor` from `series` to these, on the last fifth of the rows.
         labels: Tune a `Classifier` of the sequences in `series`, by leave-one-out log loss.
         seconds: A budget in time.
@@ -216,6 +224,8 @@ def tune(
         "seconds": seconds,
         "batch": batch,
     }
+    if goal and (targets is not None or labels is not None or id is not None):
+        raise ValueError("goal is for forecasting one series, with no targets, labels or id")
     if targets is not None or labels is not None:
         if (targets is not None and labels is not None) or drivers or inferred or time or id:
             raise ValueError("targets, labels, and drivers or time belong to three different tasks")
@@ -249,7 +259,7 @@ def tune(
     template, arrays, wishes = forecast_problem(
         series, time, drivers, inferred, fill_gaps, settings
     )
-    options = search_options(reservoir, wishes, **budget)
+    options = search_options(reservoir, wishes, goal=goal or "auto", **budget)
     options["expected_periods"] = template._ending.expected_periods()
     evaluate = _evaluator(executor, "ForecastObjective", arrays, options)
     (core, tested), search = _core.tune(arrays, options, threads, progress, evaluate)

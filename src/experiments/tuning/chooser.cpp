@@ -1,8 +1,10 @@
 #include "experiments/tuning/chooser.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/checks.hpp"
+#include "experiments/tuning/climate.hpp"
 #include "millpond/tasks/baselines.hpp"
 
 namespace millpond::tuning {
@@ -47,6 +49,9 @@ Chooser::Chooser(const Problem& problem, const Regime& regime, const std::vector
     ranking_.push_back({i, trial.score, problem.base.with(trial.settings.with(safeguard)),
                         first != trial.measures.end() ? first->value : 0,
                         is_guess ? 0 : regime.allowance_for_luck});
+    if (const auto found = std::ranges::find(trial.measures, "evidence", &NamedNumber::name);
+        found != trial.measures.end())
+      ranking_.back().evidence = found->value;
   }
   if (regime.average_units > 0 && problem.is_free() && trials.size() > 1) {
     const ConstView last = problem.searched.back();
@@ -59,7 +64,21 @@ Chooser::Chooser(const Problem& problem, const Regime& regime, const std::vector
       baselines_[i] = judged(baselines_[i], problem.searched, regime.plan);
     });
   }
+  rank_filters();
   sort();
+}
+
+// Their evidence counts every row, and tells them apart far better than a few forecasts can. So
+// only the likeliest is kept, and the runner-up's score may make up for its bad luck.
+void Chooser::rank_filters() {
+  const auto filters =
+      std::ranges::stable_partition(ranking_, [](const Candidate& c) { return !c.evidence; });
+  if (filters.empty()) return;
+  std::ranges::stable_sort(filters, std::greater(), &Candidate::evidence);
+  Moments scores;
+  for (const Candidate& candidate : filters | std::views::take(2)) scores.add(candidate.score);
+  filters.front().score = std::max(filters.front().score, scores.mean());
+  ranking_.erase(filters.begin() + 1, filters.end());
 }
 
 void Chooser::sort() {
@@ -69,6 +88,8 @@ void Chooser::sort() {
     const bool is_plain = window != nullptr && !window->options().adapts;
     candidate.handicap =
         is_plain ? -std::min(gap, regime_.allowance_for_window) : candidate.luck * gap;
+    // The best of many searched settings has luck on its side, and a filter does not.
+    if (candidate.evidence) candidate.handicap = regime_.plan.horizon ? -0.05 : -0.35;
   }
   std::ranges::stable_sort(ranking_, std::greater(), &Candidate::standing);
   std::ranges::stable_sort(baselines_, std::greater(), &Candidate::standing);
@@ -175,7 +196,7 @@ bool Chooser::runs_stably(const Forecaster& model) const {
 }
 
 // Where every skilful model would run away, the best is confined, and a useless one is not taken.
-Choice Chooser::best_fitted() const {
+Choice Chooser::stable_choice() const {
   constexpr size_t most_refits = 12;
   Choice confined = best();
   for (size_t first = 0; first < std::min(ranking_.size(), most_refits); ++first) {
@@ -187,6 +208,37 @@ Choice Chooser::best_fitted() const {
   throw NumericalFailure(
       concat("none of the ", trials_.size(),
              " trials gave a stable forecast; allow more trials, or fix fewer settings"));
+}
+
+// By default, only a little skill is given up for a model that keeps the climate by itself.
+Choice Chooser::with_climate(Choice choice) const {
+  const bool comes_first = problem_.options.goal == Goal::climate;
+  const ConstView last = problem_.known.back();
+  if (keeps_climate(choice.model, last)) return choice;
+  const size_t most = comes_first ? 40 : choice.trials.size() == 1 ? 4 : 0;
+  for (const Candidate& candidate : ranking_ | std::views::take(most)) {
+    if (!comes_first && candidate.standing() < ranking_.front().standing() - 0.1) break;
+    if (candidate.trial == choice.trials.front()) continue;
+    Choice other = fitted({candidate.model, {candidate.trial}});
+    if (runs_stably(other.model) && keeps_climate(other.model, last)) return other;
+  }
+  const auto measure = [&](std::string_view name) {
+    const auto& measures = trials_[choice.trials.front()].measures;
+    return std::ranges::find(measures, name, &NamedNumber::name)->value;
+  };
+  // Forecasts that outlast the held-out rows may hold for many times as long.
+  const double skilful = measure("outlasted") > 0.25 && !regime_.plan.horizon
+                             ? 10'000
+                             : 4 * std::max(measure("valid_steps"), problem_.profile.valid_steps);
+  const Index steps =
+      std::max<Index>({std::lround(skilful), 100, problem_.options.horizon.value_or(0)});
+  choice.model = choice.model.with({{"replay_after", steps}}).fit(problem_.series);
+  return choice;
+}
+
+Choice Chooser::best_fitted() const {
+  Choice choice = stable_choice();
+  return problem_.wants_climate(choice.model) ? with_climate(std::move(choice)) : choice;
 }
 
 }  // namespace millpond::tuning

@@ -28,6 +28,9 @@ class Chooser {
  private:
   double doubtful_gap() const;
   void sort();
+  void rank_filters();
+  Choice stable_choice() const;
+  Choice with_climate(Choice choice) const;
   Choice choice_from(size_t first) const;
   Choice fitted(Choice choice) const;
   bool runs_stably(const Forecaster& model) const;

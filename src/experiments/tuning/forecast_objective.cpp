@@ -2,6 +2,7 @@
 
 #include "base/fields.hpp"
 #include "experiments/tuning/chooser.hpp"
+#include "experiments/tuning/growth.hpp"
 
 namespace millpond {
 namespace {
@@ -28,7 +29,8 @@ const Space& ForecastObjective::space() const { return setup_->space; }
 std::optional<Index> ForecastObjective::horizon() const { return setup_->plan.horizon; }
 
 Index ForecastObjective::default_trials() const {
-  const double size = std::max(1.0, std::pow(real(setup_->units) / 300, 2));
+  const double size = std::max(1.0, std::pow(real(setup_->units) / 300, 2)) *
+                      std::max(1.0, real(setup_->profile.inputs) / 8);
   const double affordable = 480'000 / (real(setup_->rows) * size);
   // More trials than a short, noisy series can tell apart only find what suits its noise.
   const double useful = horizon() ? 32 + real(setup_->rows) / 20 : 200;
@@ -59,6 +61,7 @@ Trial ForecastObjective::evaluate(const Value& settings,
                       {"outlasted", outcome.outlasted},
                       {"error", outcome.error},
                       {"first_error", outcome.first_error}};
+    if (model.options().filter) trial.measures.push_back({"evidence", verdict.evidence});
     trial.score = tuning::score_of(outcome, setup_->plan);
     trial.status = verdict.kind == Verdict::Kind::sound      ? Trial::Status::ok
                    : verdict.kind == Verdict::Kind::unstable ? Trial::Status::unstable
@@ -79,10 +82,13 @@ Forecaster ForecastObjective::best_model(const std::vector<Trial>& trials) const
 Tuning ForecastObjective::finish(SearchResult found, Index most_members) const {
   const Setup& setup = *setup_;
   const Index searched = std::ssize(found.trials);
-  // Under a budget in time, there may be none left for them.
-  const Index extras = most_members >= std::ssize(setup.extras) ? std::ssize(setup.extras) : 0;
+  // Under a budget in time, there may be none left for them. A filter costs about ten trials.
+  const Index cost =
+      std::ssize(setup.extras) * (setup.options.seconds && setup.profile.is_chaotic() ? 10 : 1);
+  const Index extras = most_members >= cost ? std::ssize(setup.extras) : 0;
   found.trials.resize(searched + extras);
   parallel_for(extras, [&](Index i) { found.trials[searched + i] = evaluate(setup.extras[i]); });
+  if (setup.grown_units > 0) tuning::grow(*this, setup.grown_units, found.trials);
   tuning::Chooser chooser(setup, setup, found.trials, most_members);
   const Forecaster blind = chooser.best().model;
   chooser.count_last_rows();

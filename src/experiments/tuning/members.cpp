@@ -31,10 +31,12 @@ std::vector<Candidate> choose_members(std::span<const Candidate> ranking,
   constexpr size_t fewest_members = 5;
   constexpr size_t most_members = 10;
   // A window is an average of many forecasts already. One that leads is only diluted by others,
-  // and one that trails has errors that no other member's cancel.
+  // and one that trails has errors that no other member's cancel. A filter stands alone.
   const bool window_leads = ranking.front().window() != nullptr;
+  if (ranking.front().evidence) return {ranking.front()};
   const auto may_join = [&](const Candidate& candidate) {
     const double behind = ranking.front().standing() - candidate.standing();
+    if (candidate.evidence) return false;
     return candidate.window() != nullptr ? behind <= (window_leads ? 0.04 : 0.1) : !window_leads;
   };
   std::vector<Candidate> chosen;

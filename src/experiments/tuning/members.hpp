@@ -18,6 +18,9 @@ struct Candidate {
   double luck = 0;
   double handicap = 0;
 
+  /// Of a filter.
+  std::optional<double> evidence = {};
+
   double standing() const { return score - handicap; }
   const Window* window() const { return dynamic_cast<const Window*>(model.reservoir().get()); }
 };

@@ -6,6 +6,7 @@
 #include "base/parallel.hpp"
 #include "millpond/parts/esn.hpp"
 #include "millpond/parts/seasons.hpp"
+#include "tasks/forecasting/filter/embeddings.hpp"
 #include "tasks/forecasting/stages/driver_effects.hpp"
 #include "tasks/forecasting/stages/growth_curve.hpp"
 #include "tasks/forecasting/stages/jumps.hpp"
@@ -75,8 +76,12 @@ Matrix plain_columns(ConstView series, const ForecasterOptions& options,
 
 forecasting::Outcome judge(const Reservoir& reservoir, const ForecasterOptions& options,
                            std::span<const ConstView> series) {
-  return validate(reservoir, options, series, forecasting::plan_for_valid_time(options, series))
-      .outcome;
+  try {
+    return validate(reservoir, options, series, forecasting::plan_for_valid_time(options, series))
+        .outcome;
+  } catch (const NumericalFailure&) {
+    return {.first_error = infinity};
+  }
 }
 
 }  // namespace
@@ -104,6 +109,7 @@ SeriesProfile::SeriesProfile(std::span<const ConstView> series, std::span<const 
                             .inferred = shape.inferred};
   if (forecasting::total_rows(series) >= fewest_rows_for_a_pilot)
     try_pilots(series, options, budget);
+  oscillates = !drifts && forecasting::count_turns(last, roles) >= 12;
   if (is_exact()) return;
 
   periods =
@@ -113,12 +119,31 @@ SeriesProfile::SeriesProfile(std::span<const ConstView> series, std::span<const 
     return forecasting::GrowthCurve(column_of(last, c), periods.front().longest()).has_saturated();
   });
   if (saturates) powers = {1};
+  // The pilots learn only from rows that have every column.
+  const bool is_sparse =
+      first_error >= 1 && !std::ranges::all_of(column_moments(last), [&](const Moments& c) {
+        return c.count() == last.rows;
+      });
+  const bool has_calendar = is_calendar_period(periods.front().shortest());
+  if (!is_predictable() && !drifts && last.rows >= 1000 &&
+      (is_sparse || (first_error < 0.3 && !has_calendar)))
+    budget.run_within(0.35, [&] { try_filter(series, options); });
   if (!is_chaotic()) return;
   options.trend = Trend::level;
   options.period = periods.front();
   options.intercept = false;
   options.ridge = 1e30;  // which leaves only the smoothing
   persists = judge(Esn({.units = 10}), options, series).valid_steps > valid_steps / 2;
+}
+
+void SeriesProfile::try_filter(std::span<const ConstView> series, ForecasterOptions options) {
+  const auto embeddings =
+      embeddings_for(series.back(), forecasting::Roles(options, series.back().cols), 60, 0);
+  if (embeddings.empty() || !options.inferred.empty()) return;
+  options.filter = options.confine = true;
+  const double steps = judge(embeddings.front(), options, series).valid_steps;
+  needs_filter = steps >= std::max(12.0, 1.2 * valid_steps);
+  valid_steps = std::max(valid_steps, steps);
 }
 
 void SeriesProfile::try_pilots(std::span<const ConstView> series, ForecasterOptions options,

@@ -14,6 +14,7 @@ void list_fields(TuneOptions& options, Fields& fields) {
   fields("batch", options.batch, Range::count(1, 1024));
   fields("seed", options.seed);
   fields.optional("horizon", options.horizon, Range::count(1, limits::steps));
+  fields.choice("goal", options.goal, {"auto", "valid_time", "error", "climate"});
   fields("expected_periods", options.expected_periods, Range::above(0));
   fields("settings", options.settings);
 }

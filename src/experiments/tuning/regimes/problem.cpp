@@ -1,5 +1,6 @@
 #include "base/fields.hpp"
 #include "experiments/tuning/regimes/regime.hpp"
+#include "millpond/parts/window.hpp"
 #include "tasks/forecasting/scale_choice.hpp"
 #include "tasks/forecasting/stages/outliers.hpp"
 #include "tasks/forecasting/training.hpp"
@@ -63,6 +64,9 @@ Problem::Problem(std::span<const ConstView> all, const TuneOptions& given)
       rows(forecasting::total_rows(known)),
       units(options.units.value_or(base.reservoir()->units())) {
   searched.back().rows -= unseen_rows;
+  require(
+      options.goal != Goal::climate || (base.options().drivers.empty() && known.back().rows >= 256),
+      "the goal \"climate\" needs at least 256 rows, and no drivers");
 }
 
 double score_of(const forecasting::Outcome& outcome, const forecasting::Plan& plan) {
@@ -107,13 +111,38 @@ std::vector<Value> Problem::guesses_for(Duty duty, const Value& settings) const 
 }
 
 Index Problem::units_for_an_average() const {
-  return options.reservoir ? 0 : options.units.value_or(limits::units);
+  return options.reservoir || options.goal == Goal::climate ? 0
+                                                            : options.units.value_or(limits::units);
+}
+
+Index Problem::units_to_grow_to() const {
+  const bool is_held =
+      options.units || options.reservoir || options.trials || options.seconds ||
+      !entries_among(options.settings, {"units", "ridge", "input_scaling"}).map().empty();
+  return is_held ? 0 : std::min<Index>(rows / 3, 2400);
 }
 
 bool Problem::is_free() const {
   return !options.reservoir && std::ranges::all_of(options.settings.map(), [](const auto& wish) {
     return wish.first == "drivers" || wish.first == "inferred" || wish.first == "fill_gaps";
   });
+}
+
+// Over a given horizon, or around a season of the calendar, the best forecast is the mean.
+bool Problem::wants_climate(const Forecaster& chosen) const {
+  constexpr Index fewest_rows = 1000;
+  if (options.goal == Goal::climate) return true;
+  const double season = profile.periods.front().shortest();
+  const bool has_calendar = season > 1 && (is_calendar_period(season) ||
+                                           std::ranges::contains(options.expected_periods, season));
+  const auto takes_it_off = [](const Forecaster& member) {
+    const auto* window = dynamic_cast<const Window*>(member.reservoir().get());
+    return member.options().period.any() || (window != nullptr && window->options().season > 1);
+  };
+  return options.goal == Goal::automatic && !options.horizon && base.options().drivers.empty() &&
+         known.back().rows >= fewest_rows && profile.oscillates &&
+         (profile.first_error < 0.3 || profile.needs_filter) &&
+         !(has_calendar && takes_it_off(chosen.members().front()));
 }
 
 Value Problem::confinement() const {

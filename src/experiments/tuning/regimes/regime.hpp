@@ -37,8 +37,12 @@ struct Problem {
   std::vector<Value> guesses_for(Duty duty, const Value& settings = {}) const;
   /// The most units for an average: 0 if there is to be none.
   Index units_for_an_average() const;
+  /// The most for one reservoir, where size may pay: 0 if the user has set a size or a budget.
+  Index units_to_grow_to() const;
   /// Whether the user has fixed nothing that a model of another kind could not keep to.
   bool is_free() const;
+  /// Whether a long free run should look like the series.
+  bool wants_climate(const Forecaster& chosen) const;
   /// What keeps a noisy loop sound on a history that validation never met.
   Value confinement() const;
 
@@ -59,6 +63,8 @@ struct Regime {
 
   /// Whole settings from outside the space, to try as well.
   std::vector<Value> extras = {};
+  /// The most units that the best trial may be tried again with, if that is more than it has.
+  Index grown_units = 0;
 
   // The finishing step.
   /// The most units for an average of the best trials. With 0, the best stands alone.
@@ -73,6 +79,12 @@ struct Regime {
 
 /// Long windows, with direct steps for the whole horizon. None if the series is too short.
 std::vector<Value> window_settings(const Problem& problem, const forecasting::Plan& plan);
+
+/// Filters, for dynamics under noise. None if the user has fixed what they could not keep to.
+std::vector<Value> filter_settings(const Problem& problem);
+
+/// Local reservoirs with one readout, in case the columns are a field that is alike everywhere.
+std::vector<Value> field_settings(const Problem& problem);
 
 /// Higher is better. It is a logarithm.
 double score_of(const forecasting::Outcome& outcome, const forecasting::Plan& plan);

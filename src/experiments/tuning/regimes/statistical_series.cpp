@@ -54,7 +54,8 @@ std::optional<Regime> statistical_series(const Problem& problem) {
   regime.extras = window_settings(problem, regime.plan);
   // Held-out rows hold few long horizons, and one shared linear map is the least likely to have
   // fitted their accidents.
-  if (*regime.plan.horizon >= 64 && problem.rows >= 4000) regime.allowance_for_window = 0.08;
+  if (problem.options.goal != Goal::climate && *regime.plan.horizon >= 64 && problem.rows >= 4000)
+    regime.allowance_for_window = 0.08;
   SpaceBuilder builder = problem.begin_space(regime.plan, 1e-4, 0.3);
   problem.offer_stages(builder, {"none", "level", "drift", "damped", "linear"});
   if (direct_steps > 1) builder.offer({.name = "direct_steps", .choices = {1, direct_steps}});
