@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from .._base.errors import Diverged
-from . import backtest, demo, forecast, generate, sequence, supervised, sweep, tune
+from . import backtest, demo, forecast, generate, sequence, smooth, supervised, sweep, tune
 from .output import emit
 from .terminal import report
 
@@ -29,6 +29,7 @@ for command in (
     forecast.forecast,
     tune.tune,
     backtest.backtest,
+    smooth.smooth,
     supervised.regress,
     supervised.classify,
     sequence.sequence,
