@@ -1,10 +1,22 @@
 """Pictures. Each function returns a matplotlib Figure; `figure.savefig(path)` writes it."""
 
 from ._activation import activation
+from ._attractor import portrait, spectrum
 from ._backtest import backtest
 from ._forecast import forecast
 from ._sorn import learning, raster, weights
 from ._sweep import sweep
 from ._tuning import tuning
 
-__all__ = ["activation", "backtest", "forecast", "learning", "raster", "sweep", "tuning", "weights"]
+__all__ = [
+    "activation",
+    "backtest",
+    "forecast",
+    "learning",
+    "portrait",
+    "raster",
+    "spectrum",
+    "sweep",
+    "tuning",
+    "weights",
+]
