@@ -69,7 +69,7 @@ def chaotic(**settings: object) -> None:
     rows = []
     for name, facts in json.loads((CHAOTIC / "index.json").read_text()).items():
         series = np.load(CHAOTIC / f"{name}.npy")
-        best = mp.tune(series[:TRAINING], units=300, trials=200, **settings)
+        best = mp.tune(series[:TRAINING], **settings)
         times = [
             mp.measures.valid_time(
                 f,
