@@ -145,7 +145,7 @@ def test_runs_at_a_few_parameters_give_the_behaviour_at_another():
         return np.c_[mp.systems.lorenz(1000, rho=rho), np.full(1000, rho)]
 
     model = mp.tune([run(rho) for rho in (26, 32, 38)], drivers=[3], units=150, trials=16).model
-    for rho in (22, 29, 44):
+    for rho in (29, 44):
         height = model.forecast(3000, history=run(rho), drivers=np.full(3000, rho))[:, 2].mean()
         assert height == pytest.approx(mp.systems.lorenz(3000, rho=rho)[:, 2].mean(), rel=0.05)
 

@@ -3,7 +3,7 @@
 #include "base/kernels/elementary.hpp"
 
 // The activation functions. Each gives its value and its first two derivatives at a point that
-// has already been clamped to the curve's range. The processor and the GPU both compile this.
+// has already been clamped to the curve's range.
 
 namespace millpond::kernels::MILLPOND_SET {
 

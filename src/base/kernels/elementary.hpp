@@ -2,11 +2,7 @@
 
 #include <cmath>
 
-#ifdef __CUDACC__
-#include "base/kernels/gpu_lane.cuh"
-#else
 #include "base/kernels/batch.hpp"
-#endif
 
 // Elementary functions, good to a few units in the last place. Results are kept as fractions for
 // as long as possible, so that a whole activation costs one division.
