@@ -2,7 +2,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.dates import ConciseDateFormatter
 from matplotlib.figure import Figure
 
 from .._base.arrays import Array
@@ -40,7 +39,7 @@ def forecast(
     for panel, column in zip(axes, shown, strict=True):
         _draw(panel, column)
         if id is not None and np.asarray(column.after).dtype.kind == "M":
-            panel.xaxis.set_major_formatter(ConciseDateFormatter(panel.xaxis.get_major_locator()))
+            panel.tick_params("x", labelrotation=20, labelsize="x-small")
     axes[-1].set_xlabel(shown[-1].time_label)
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
     some = f"the first {count} of {total} columns" if id is None else f"{count} of {total} series"
