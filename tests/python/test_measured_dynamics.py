@@ -100,6 +100,7 @@ def test_tune_filters_channels_that_report_at_different_rates():
     sparse[np.arange(4000) % 4 != 0, 1] = sparse[np.arange(4000) % 2 != 0, 2] = np.nan
     model = mp.tune(sparse[:2000], fill_gaps=True, trials=8).model
     assert model.settings["filter"]
+    assert model.has_intervals
     assert valid_steps(model, sparse) > 120
 
 
@@ -178,3 +179,18 @@ def test_faults_in_physics_reach_the_user():
         mp.Forecaster(mp.ESN(5), physics=lambda row: 1 // 0).fit(TRUTH)
     with pytest.raises(ValueError, match="must give the 3 columns"):
         mp.Forecaster(mp.ESN(5), physics=lambda row: row[:2]).fit(TRUTH)
+
+
+def test_a_spike_in_a_slow_channel_is_left_out(filtered):
+    sparse = MEASURED[:1000].copy()
+    sparse[np.arange(1000) % 4 != 0, 1] = np.nan
+    sparse[600, 1] += 40
+    assert np.abs(filtered.smooth(sparse) - TRUTH[:1000])[100:].max() < 0.6
+    assert np.abs(filtered.stream(sparse[:500]).run(sparse[500:]) - TRUTH[500:1000]).max() < 1.5
+
+
+def test_smoothing_keeps_a_step_in_place_and_flattens_white_noise():
+    noise, step = np.random.default_rng(0).normal(size=500), 1.0 * (np.arange(500) > 250)
+    model = mp.Forecaster(mp.ESN(5)).fit(noise)
+    assert np.abs(model.smooth(step + 0.025 * noise)[:, 0] - step).max() < 0.1
+    assert model.smooth(noise).std() < 0.5

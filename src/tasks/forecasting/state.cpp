@@ -26,6 +26,7 @@ State::State(const Loop& loop, const Position& position)
   auto next = std::ranges::copy(stream_.state(), filter_->point.begin()).out;
   for (const Index c : loop.roles.fed_back) *next++ = latest_[c];
   if (position.covariance.size() > 0) filter_->covariance = position.covariance;
+  filter_->strikes = position.strikes;
 }
 
 State::State(const Loop& loop, ConstView series)

@@ -21,13 +21,19 @@ class State {
     Vector unseen = {};
     /// A filter's doubt about the first two. Empty means that it knows nothing.
     Matrix covariance = {};
+    double strikes = 0;
   };
 
   /// Stands at the first row of `series`.
   State(const Loop& loop, ConstView series);
   State(const Loop& loop, const Position& position);
   Position position() const {
-    return {stream_.state(), latest_, memory_, unseen_, filter_ ? filter_->covariance : Matrix()};
+    return {stream_.state(),
+            latest_,
+            memory_,
+            unseen_,
+            filter_ ? filter_->covariance : Matrix(),
+            filter_ ? filter_->strikes : 0};
   }
   bool has_met_a_gap() const { return has_met_a_gap_; }
   const Vector& unseen() const { return unseen_; }

@@ -84,13 +84,18 @@ void Filter::advance(std::span<const double> drivers, std::span<const double> ab
     covariance(first_column_ + c, first_column_ + c) += dynamics_->slack[c];
 }
 
+bool Filter::is_absurd(Index column, double value) const {
+  constexpr double deviations = 5.5;
+  const Index i = first_column_ + column;
+  return std::pow((value - point[i]) / deviations, 2) > covariance(i, i) + dynamics_->noise[column];
+}
+
 void Filter::brace_for(std::span<const double> row) {
-  constexpr double absurd = 5.5;  // deviations
   double miss = 0;
-  for (Index c = 0, i = first_column_; c < dynamics_->columns(); ++c, ++i) {
-    const double squared = std::pow(row[c] - point[i], 2);
-    if (squared > absurd * absurd * (covariance(i, i) + dynamics_->noise[c]))
-      miss = std::max(miss, std::min(squared, reach * reach));
+  for (Index c = 0; c < dynamics_->columns(); ++c) {
+    if (is_absurd(c, row[c]))
+      miss =
+          std::max(miss, std::min(std::pow(row[c] - point[first_column_ + c], 2), reach * reach));
   }
   for (Index i = 0; miss > 0 && i < covariance.rows(); ++i) covariance(i, i) += miss;
 }
@@ -108,7 +113,14 @@ Filter::Surprise Filter::correct(Index column, double value) {
   return surprise;
 }
 
-void Filter::observe(std::span<const double> row) {
+void Filter::observe(std::span<double> row) {
+  bool has_absurd = false;
+  for (Index c = 0; c < dynamics_->columns(); ++c) {
+    if (!is_absurd(c, row[c])) continue;
+    has_absurd = true;
+    if (strikes < 1.5) row[c] = not_a_number;
+  }
+  strikes = 0.95 * strikes + (has_absurd ? 1 : 0);
   brace_for(row);
   for (Index c = 0; c < dynamics_->columns(); ++c) {
     if (!std::isnan(row[c])) correct(c, row[c]);

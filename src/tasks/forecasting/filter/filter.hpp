@@ -33,6 +33,7 @@ class Filter {
 
   /// Steps to the next row, with the loop made linear about this point; by default the belief's.
   void advance(std::span<const double> drivers, std::span<const double> about = {});
+  bool is_absurd(Index column, double value) const;
   /// Widens the belief if this row would be absurd, as it is once the track has been lost.
   void brace_for(std::span<const double> row);
   struct Surprise {
@@ -40,14 +41,16 @@ class Filter {
     double variance;
   };
   Surprise correct(Index column, double value);
-  /// Those two, for a row that may have gaps.
-  void observe(std::span<const double> row);
+  /// Those two, for a row that may have gaps. Absurd values are made gaps, until they keep coming.
+  void observe(std::span<double> row);
 
   /// Becomes certain of a point drawn from the belief, with its deviations so many times as large.
   void draw(Random& random, double gain_of_deviations);
 
   Vector point;
   Matrix covariance;
+  /// A fading count of the rows that had such values.
+  double strikes = 0;
   // Of the last step and correction.
   Matrix slopes;
   Vector features;

@@ -12,6 +12,17 @@
 namespace millpond::forecasting {
 namespace {
 
+constexpr double price_of_absurdity = 15;
+
+/// Whether the column's next value is nearer to what was expected of this one than to it.
+bool comes_back(ConstView rows, Index row, Index column, double expected) {
+  for (Index t = row + 1; t < std::min(rows.rows, row + 20); ++t) {
+    if (!std::isnan(rows(t, column)))
+      return std::abs(rows(t, column) - expected) < std::abs(rows(t, column) - rows(row, column));
+  }
+  return true;
+}
+
 /// What the backward pass needs of each row. The rows of each matrix lie end to end.
 struct Record {
   Matrix covariances, slopes, gains, errors, variances;
@@ -56,6 +67,7 @@ struct Pull {
 
 Hindsight::Hindsight(const Dynamics& dynamics, ConstView rows, ConstView about)
     : points(rows.rows, dynamics.point_size()),
+      believed(rows),
       noise{Vector(dynamics.columns()), Vector(dynamics.columns())},
       slack(noise) {
   const Index size = points.cols(), columns = dynamics.columns(), first = size - columns;
@@ -70,15 +82,18 @@ Hindsight::Hindsight(const Dynamics& dynamics, ConstView rows, ConstView about)
       filter.advance(rows.row(t).subspan(columns),
                      about.rows > 0 ? about.row(t - 1) : std::span<const double>());
     }
-    const double width = filter.covariance(0, 0);
-    filter.brace_for(rows.row(t));
-    if (filter.covariance(0, 0) > width) log_likelihood -= 15;
+    for (Index c = 0; c < columns; ++c) {
+      if (!filter.is_absurd(c, rows(t, c))) continue;
+      log_likelihood -= price_of_absurdity;
+      if (comes_back(rows, t, c, filter.point[first + c])) believed(t, c) = not_a_number;
+    }
+    filter.brace_for(believed.row(t));
     std::ranges::copy(filter.point, points.row(t).begin());
     copy(filter.covariance, square(record.covariances, t));
     for (Index i = 0; i < size; ++i)
       copy(as_column(filter.slopes.row(i)), square(record.slopes, t).slice_cols(i, 1));
     for (Index c = 0; c < columns; ++c) {
-      if (std::isnan(rows(t, c))) continue;
+      if (std::isnan(believed(t, c))) continue;
       const auto [error, variance] = filter.correct(c, rows(t, c));
       record.errors(t, c) = error;
       record.variances(t, c) = variance;

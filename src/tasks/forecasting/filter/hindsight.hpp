@@ -11,6 +11,8 @@ struct Hindsight {
   Hindsight(const Dynamics& dynamics, ConstView rows, ConstView about = {});
 
   Matrix points;
+  /// The rows, with gaps for spikes: absurd values from which the column comes straight back.
+  Matrix believed;
   double log_likelihood = 0;
   /// For each column, the squared disturbances that were found and those that were expected. A
   /// variance is at its likeliest when the two agree.

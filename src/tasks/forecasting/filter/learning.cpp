@@ -33,10 +33,12 @@ double variance_of_differences(std::span<const Matrix> series, Index column, Ind
 Dynamics first_guess(NetworkPtr network, Index columns, std::span<const Matrix> series) {
   const Network::Sizes sizes = network->sizes();
   Matrix weights(columns, sizes.features);
+  // A map that jumps about looks like noise, and only a model that bends can tell.
+  const bool is_linear = sizes.features <= sizes.state + 2 * sizes.inputs;
   Vector noise, slack;
   for (Index c = 0; c < columns; ++c) {
     weights(c, sizes.features - sizes.inputs + c) = 1;
-    noise.push_back(std::clamp(variance_of_differences(series, c, 6), 1e-8, 0.1));
+    noise.push_back(std::clamp(variance_of_differences(series, c, 6), 1e-8, is_linear ? 1 : 0.1));
     slack.push_back(
         std::clamp(2 * variance_of_differences(series, c, 1) - 2 * noise[c], noise[c] / 10, 2.0));
   }
@@ -66,7 +68,7 @@ struct Attempt {
 
 /// A Gauss-Newton step is of a linear model, and may overshoot.
 void move_readout(Attempt& now, WeightFit& fit, std::span<const Matrix> series) {
-  const Readout proposed = fit.refit(now.dynamics, series, now.smoothed);
+  const Readout proposed = fit.refit(now.dynamics, now.smoothed);
   const auto merit = [&](const Attempt& attempt) {
     return attempt.log_likelihood - fit.penalty(attempt.dynamics.readout);
   };
@@ -116,7 +118,12 @@ Learned learn_dynamics(NetworkPtr network, Index columns, std::span<const Matrix
   Attempt now(std::move(first), series);
   Learned best{now.dynamics, -infinity};
   for (Index round = 1;; ++round) {
-    move_readout(now, fit, series);
+    try {
+      move_readout(now, fit, series);
+    } catch (const NumericalFailure&) {  // over a gap, a poor model's sensitivities can overflow
+      if (round == 1) throw;
+      return best;
+    }
     const double evidence =
         now.log_likelihood - fit.penalty(now.dynamics.readout) - fit.complexity();
     const bool has_stalled = round >= fewest_rounds && !(evidence >= best.evidence + least_gain);

@@ -10,7 +10,7 @@ namespace {
 /// By the filter with most evidence: a linear one that sees a whole season, or one that bends.
 Matrix smoothed_afresh(ConstView series, const ForecasterOptions& like) {
   constexpr Index fewest_rows_to_bend = 300;
-  const ForecasterOptions options{.filter = true, .robust = like.robust, .fill_gaps = true};
+  const ForecasterOptions options{.filter = true, .robust = false, .fill_gaps = true};
   const Index season = std::lround(like.period.shortest()) + 1;
   std::vector tried{Embedding({.units = 0, .delays = season * series.cols <= 30 ? season : 2})};
   if (series.rows >= fewest_rows_to_bend) {

@@ -38,7 +38,8 @@ struct Equations {
     const Vector zeros(weights);
     Matrix moves(size, weights), next = moves;
     Filter filter(dynamics);
-    filter.observe(rows.row(0));
+    Vector opening(std::from_range, rows.row(0));
+    filter.observe(opening);
     for (Index t = 1; t < rows.rows; ++t) {
       filter.advance(rows.row(t).subspan(columns), points.row(t - 1));
       filter.brace_for(rows.row(t));
@@ -120,14 +121,13 @@ void WeightFit::update_prior(const Vector& offsets, const Vector& variances) {
   }
 }
 
-Readout WeightFit::refit(const Dynamics& dynamics, std::span<const Matrix> series,
-                         std::span<const Hindsight> smoothed) {
+Readout WeightFit::refit(const Dynamics& dynamics, std::span<const Hindsight> smoothed) {
   const Index count = std::ssize(centre_), each = count / dynamics.columns();
   Index rows = 0;
-  for (const Matrix& one : series) rows += one.rows();
+  for (const Hindsight& one : smoothed) rows += one.points.rows();
   Equations equations(dynamics, count);
-  for (size_t s = 0; s < series.size(); ++s)
-    equations.add(dynamics, series[s], smoothed[s].points, rows / 100 + 1);
+  for (const Hindsight& one : smoothed)
+    equations.add(dynamics, one.believed, one.points, rows / 100 + 1);
   const ConstView gram = equations.gram.lower();
   Vector start = flattened(dynamics.readout);
   add_scaled(-1, centre_, start);

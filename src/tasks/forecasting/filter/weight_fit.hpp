@@ -14,8 +14,7 @@ class WeightFit {
   explicit WeightFit(const Readout& centre);
 
   /// A Gauss-Newton step from the readout of `dynamics`, about the smoothed points.
-  Readout refit(const Dynamics& dynamics, std::span<const Matrix> series,
-                std::span<const Hindsight> smoothed);
+  Readout refit(const Dynamics& dynamics, std::span<const Hindsight> smoothed);
 
   /// These two, taken from a log likelihood, give the evidence.
   double penalty(const Readout& readout) const;
