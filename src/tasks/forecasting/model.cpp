@@ -6,6 +6,7 @@
 #include "tasks/forecasting/filter/learning.hpp"
 #include "tasks/forecasting/filter/measurements.hpp"
 #include "tasks/forecasting/scale_choice.hpp"
+#include "tasks/forecasting/stages/outliers.hpp"
 #include "tasks/forecasting/training.hpp"
 #include "tasks/forecasting/validation.hpp"
 
@@ -100,7 +101,11 @@ Member Member::fit(const Description<ForecasterOptions>& description,
                                     : fit_linear(*model, series);
   if (options.replay_after) {
     require(options.drivers.empty(), "replay_after takes no drivers");
-    model->replay.emplace(some_columns(series.back(), model->loop.roles.outputs));
+    const Loop& loop = model->loop;
+    model->replay.emplace(
+        loop.dynamics
+            ? Measurements(loop, series.back()).smoothed(*loop.dynamics)
+            : some_columns(without_outliers(series.last(1), options).front(), loop.roles.outputs));
   }
   model->errors = errors == Errors::kept ? ErrorPool(*model, series.back())
                                          : ErrorPool(std::ssize(model->loop.roles.outputs));
@@ -142,7 +147,8 @@ Value Member::store() const {
           {"window", model->window ? model->window->store() : Value()},
           {"filter", model->loop.dynamics ? Value{{"noise", model->loop.dynamics->noise},
                                                   {"slack", model->loop.dynamics->slack},
-                                                  {"covariance", position.covariance}}
+                                                  {"covariance", position.covariance},
+                                                  {"strikes", position.strikes}}
                                           : Value()},
           {"replay", model->replay ? Value(model->replay->rows()) : Value()},
           {"has_physics", static_cast<bool>(model->loop.physics)},
@@ -192,6 +198,7 @@ Member Member::restore(const Value& stored) {
     require(dynamics.columns() == std::ssize(roles.fed_back) && roles.outputs == roles.fed_back &&
                 !loop.physics,
             "the filter does not fit the columns");
+    position.strikes = filter["strikes"].number();
     position.covariance = filter["covariance"].matrix();
     require_shape("the covariance", position.covariance, dynamics.point_size(),
                   dynamics.point_size());

@@ -9,6 +9,15 @@ Replay::Replay(ConstView outputs) {
       outputs.rows, std::clamp<Index>(200'000 / std::max<Index>(outputs.cols, 1), 1000, 20'000));
   require(kept >= 4, "a replay needs at least 4 rows, got ", kept);
   rows_ = Matrix(outputs.slice_rows(outputs.rows - kept, kept));
+  for (Index c = 0; c < rows_.cols(); ++c) {
+    for (Index t = 0, known = -1; t < kept; ++t) {
+      if (std::isnan(rows_(t, c))) continue;
+      for (Index gap = known + 1; known >= 0 && gap < t; ++gap)
+        rows_(gap, c) =
+            std::lerp(rows_(known, c), rows_(t, c), real(gap - known) / real(t - known));
+      known = t;
+    }
+  }
   hold_gaps(rows_);
   scaling_ = Scaling::of(column_moments(rows_));
 }

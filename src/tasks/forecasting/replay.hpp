@@ -8,7 +8,7 @@ namespace millpond::forecasting {
 /// model of noisy data dies down to its mean, and this keeps the data's swings and spectrum.
 class Replay {
  public:
-  /// It keeps the latest of the outputs, with any gaps held.
+  /// It keeps the latest of the outputs, with straight lines across any gaps.
   explicit Replay(ConstView outputs);
 
   /// Overwrites the rows from `first` on, starting from the stretch that is most like those before.
