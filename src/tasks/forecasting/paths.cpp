@@ -10,11 +10,15 @@ namespace {
 /// Past this, an interval's paths are not run on: it keeps its last shape.
 constexpr Index most_steps_run = 5000;
 
+bool has_errors(const Member& member) {
+  return member.model->loop.dynamics || member.model->errors.size() > 1;
+}
+
 /// The best come first. The worst, which an average trims away, would make paths too wide.
 std::vector<const Member*> members_with_errors(const Average& average) {
   std::vector<const Member*> members;
   for (const Member& member : average.members()) {
-    if (member.model->errors.size() > 1) members.push_back(&member);
+    if (has_errors(member)) members.push_back(&member);
   }
   require(!members.empty(), "the model has no errors to draw from; fit it again, on more rows");
   members.resize(std::max<size_t>(1, std::lround(real(members.size()) * 0.6)));
@@ -42,7 +46,8 @@ bool run_path(const Member& member, ConstView drivers, double gain, Random& rand
   for (Index t = 0; t < path.rows; ++t) {
     if (t % 256 == 255) checkpoint();
     const Index step = t % model.errors.steps();
-    if (step == 0 && (++drawn == model.errors.size() || t == 0 || random.uniform() * run < 1))
+    if (dynamics == nullptr && step == 0 &&
+        (++drawn == model.errors.size() || t == 0 || random.uniform() * run < 1))
       drawn = random.below(model.errors.size());
     const auto expected = state.expect(model.head(), drivers_at(drivers, t), step);
     for (Index o = 0; o < path.cols; ++o) {
@@ -118,7 +123,12 @@ class Spread {
     const double freedom = follows ? 1
                                    : 1 - saturation(moments.deviation(), first_spreads_[output],
                                                     model.loop.outputs.spread[output]);
-    const double stretch = std::pow(calibration_.stretch_at(ahead), freedom) *
+    // A filter has measured the noise, which is most of a first step's spread.
+    const double unmeasured =
+        model.loop.dynamics && moments.deviation() > 0
+            ? std::max(1 - std::pow(first_spreads_[output] / moments.deviation(), 2), 0.0)
+            : 1;
+    const double stretch = std::pow(calibration_.stretch_at(ahead), freedom * unmeasured) *
                            (follows ? std::sqrt((ahead + 1) / real(t + 1)) : 1);
     const double from = own_(t, output), to = forecast_(step, output);
     const double move = std::isfinite(from) ? freedom * (to - from) : 0;
@@ -156,8 +166,7 @@ class Spread {
 }  // namespace
 
 bool can_sample(const Average& average) {
-  return std::ranges::any_of(average.members(),
-                             [](const Member& m) { return m.model->errors.size() > 1; });
+  return std::ranges::any_of(average.members(), has_errors);
 }
 
 double saturation(double spread, double first_spread, double deviation) {
