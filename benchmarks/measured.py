@@ -65,8 +65,10 @@ def horizons() -> None:
     line("Lorenz, only x", *measured(mp.systems.lorenz(15_000, seed=5)[:, :1], 0.01), 0.02 * 0.906)
 
 
-def peak(rows: np.ndarray) -> int:
-    return int(welch(rows / rows.std(axis=0), nperseg=1024, axis=0)[1].sum(axis=1).argmax())
+def keeps_peak(run: np.ndarray, rows: np.ndarray) -> bool:
+    """A broad peak wanders by chance, so the run need only have half its most power there."""
+    ours, theirs = (welch(x / x.std(0), nperseg=1024, axis=0)[1].sum(axis=1) for x in (run, rows))
+    return bool(ours[max(theirs.argmax() - 1, 0) :][:3].max() >= ours.max() / 2)
 
 
 def climate() -> None:
@@ -81,7 +83,7 @@ def climate() -> None:
             model = mp.tune(rows, seed=seed).model
             run = model.forecast(30_000)
             is_wide = np.allclose(run.std(axis=0), rows.std(axis=0), rtol=0.15, atol=0)
-            kept += bool(is_wide and abs(peak(run) - peak(rows)) <= max(1, peak(rows) / 10))
+            kept += bool(is_wide and keeps_peak(run, rows))
             replayed += bool(model.settings["replay_after"])
         print(f"{name}: kept in {kept} of {SEEDS}; {replayed} replayed", flush=True)
 

@@ -32,12 +32,15 @@ def smooth(
 
     require_writable([output], [file, model])
     if table.id:
-        raise ValueError("smooth takes one series, and no --id")
+        raise ValueError(
+            "smooth takes one series, and no --id; give each series a column or a file"
+        )
     saved = load_forecaster(model, table) if model else None
     frame = table.read(file)
     # Any model will do, since one with no filter learns one as it smooths.
     plain = Forecaster(NVAR(delays=1, order=1), 1, seed=seed, fill_gaps=True)
     result = (saved or plain.fit(frame.ffill().bfill(), time=time_of(frame))).smooth(frame)
-    noise = ", ".join(f"{size:.3g} in {name!r}" for name, size in (frame - result).std().items())
+    deviations = 1.483 * (frame - result).abs().median()  # which spikes do not swell
+    noise = ", ".join(f"{size:.3g} in {name!r}" for name, size in deviations.items())
     report(f"Filled {frame.isna().sum().sum()} gaps. The noise taken out: {noise}.")
     write_table(result, output)

@@ -163,6 +163,8 @@ def as_series(
 
 def smoothed(data: Any, like: Ending, smooth: Callable[[Array], Array]) -> Rows:
     """What came, with the values that `smooth` gives for rows that have every step."""
+    if several("series", data):
+        raise ValueError("smooth takes one series; call it for each")
     table = as_table("series", data, like.form)
     rows, ending = as_series("series", data, True, dataclasses.replace(like, is_local=False))
     values = smooth(rows)

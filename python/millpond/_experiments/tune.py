@@ -103,9 +103,13 @@ class Tuning(Generic[Model]):
                 else "Chosen: "
             )
             + ", ".join(f"{name}={value}" for name, value in shown.items()),
-            *([f"Seasons, in steps: {seasons}."] if seasons else []),
+            *([f"Seasons, in steps: {seasons}."] if seasons and not shown.get("filter") else []),
             *([_REPLAYED.format(shown["replay_after"])] if shown.get("replay_after") else []),
-            *([f"What mattered: {', '.join(mattered[:5])}."] if mattered else []),
+            *(
+                [f"What mattered: {', '.join(mattered[:5])}."]
+                if mattered and "reservoir" not in trials[self._search["chosen"][0]]["settings"]
+                else []
+            ),
             *([_too_small(self._search["untried"])] if self._search["untried"] else []),
             *([] if self.backtest is None else [str(self.backtest)]),
             *([] if getattr(self.model, "has_intervals", True) else [_NO_INTERVALS]),
@@ -224,6 +228,10 @@ def tune(
         "seconds": seconds,
         "batch": batch,
     }
+    if "physics" in settings or (settings.get("filter") and reservoir is None):
+        raise ValueError(
+            "tune tries filters by itself, and takes no physics; give those to Forecaster"
+        )
     if goal and (targets is not None or labels is not None or id is not None):
         raise ValueError("goal is for forecasting one series, with no targets, labels or id")
     if targets is not None or labels is not None:

@@ -12,6 +12,7 @@ from .._data.door import Data, Ids, Time, as_table
 from .._data.form import Name, Rows
 from .._data.migration import notes_of
 from .._data.series import Ending, as_series, smoothed, training_series
+from .._reservoirs.embedding import Embedding
 from .._reservoirs.esn import ESN
 from .._reservoirs.reservoir import Reservoir, require_reservoir
 from . import origins
@@ -33,7 +34,7 @@ class Forecaster(Hybrid):
     came, with their names and the next times. Threads may share a fitted model.
 
     Args:
-        reservoir: Any reservoir; by default `ESN()`.
+        reservoir: Any reservoir; by default `ESN()`, or an `Embedding` for a filter.
         ridge: "auto" chooses the ridge whose forecasts hold longest on the last fifth of the
             training data, then fits all of it.
         warmup: Steps at the start of each series that stay out of the fit. "auto" takes a tenth
@@ -113,7 +114,8 @@ class Forecaster(Hybrid):
         fill_gaps: bool = False,
     ) -> None:
         settings = {k: v for k, v in locals().items() if k not in ("self", "reservoir", "physics")}
-        reservoir = ESN() if reservoir is None else reservoir
+        if reservoir is None:
+            reservoir = Embedding(order=3) if filter else ESN()
         require_reservoir(reservoir)
         # Names can only become column numbers at `fit`.
         self._roles = {role: plain(settings.pop(role), role) for role in ("drivers", "inferred")}

@@ -11,13 +11,20 @@ from ._style import ACCENT, DARK, panels, styled
 _MOST_ROWS, _MOST_PANELS = 10_000, 6
 
 
+def _joined(rows: Array) -> Array:
+    """With straight lines across the gaps."""
+    steps = np.arange(len(rows))
+    return np.column_stack([np.interp(steps, steps[~np.isnan(c)], c[~np.isnan(c)]) for c in rows.T])
+
+
 def _named(run: Data, data: Data) -> tuple[Array, Array, list[str]]:
     ours, theirs = matching(("run", "data"), run, data)
     count = ours.values.shape[1]
     if theirs.values.shape[1] != count:
         raise ValueError(f"run has {count} columns, and data has {theirs.values.shape[1]}")
     names = ours.form.columns or [f"column {c}" for c in range(count)]
-    return ours.values, theirs.values, ["value" if name is None else str(name) for name in names]
+    shown = ["value" if name is None else str(name) for name in names]
+    return _joined(ours.values), _joined(theirs.values), shown
 
 
 @styled
@@ -30,7 +37,7 @@ def portrait(run: Data, data: Data, *, lag: int | None = None, title: str = "") 
     """
     ours, theirs, names = _named(run, data)
     if lag is None and len(names) == 1:
-        first = theirs[~np.isnan(theirs[:, 0]), 0][:_MOST_ROWS]
+        first = theirs[:_MOST_ROWS, 0]
         alike = np.correlate(first - first.mean(), first - first.mean(), "full")[len(first) - 1 :]
         lag = max(int(np.argmax(alike < alike[0] / 2)), 1)
     if lag is not None and lag < 1:
@@ -60,11 +67,10 @@ def spectrum(run: Data, data: Data, *, dt: float = 1.0, title: str = "") -> Figu
     figure, axes = panels(count, 1, (8, 1.8 + 1.6 * count), sharex=True)
     for c, panel in enumerate(axes):
         for rows, name, colour in ((theirs, "data", DARK), (ours, "free run", ACCENT)):
-            values = np.nan_to_num(rows[:, c] - np.nanmean(rows[:, c]))
-            frequencies, powers = welch(values, 1 / dt, nperseg=segment)
+            frequencies, powers = welch(rows[:, c], 1 / dt, nperseg=segment)
             panel.loglog(frequencies[1:], powers[1:], color=colour, linewidth=1, label=name)
         panel.set_ylabel(f"power of {names[c]}")
-    axes[-1].set_xlabel("frequency")
+    axes[-1].set_xlabel("cycles a row" if dt == 1 else "frequency")
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     figure.suptitle(title)
     return figure
