@@ -21,10 +21,10 @@ Panel stores(bool backwards = false) {
   return panel;
 }
 
-const PanelOptions quick{.horizon = 4, .units = 10};
+PanelOptions quick() { return {.horizon = 4, .units = 10}; }
 
 TEST(Panel, ForecastsEachSeriesAndLendsItsSeasonToANewOne) {
-  const PanelTuning best = tune_panel(stores(), quick);
+  const PanelTuning best = tune_panel(stores(), quick());
   EXPECT_EQ(best.seasons, Periods(4));
   const auto model = PanelForecaster::restore(best.model.store());
   const PanelForecast ahead = model.forecast(4);
@@ -43,9 +43,9 @@ TEST(Panel, ForecastsEachSeriesAndLendsItsSeasonToANewOne) {
 }
 
 TEST(Panel, DoesNotDependOnOrderOrThreads) {
-  const Matrix first = tune_panel(stores(), quick).model.forecast(3, {.count = 1}).rows;
+  const Matrix first = tune_panel(stores(), quick()).model.forecast(3, {.count = 1}).rows;
   const ThreadLimit one(1);
-  EXPECT_EQ(tune_panel(stores(true), quick).model.forecast(3, {.first = 5}).rows, first);
+  EXPECT_EQ(tune_panel(stores(true), quick()).model.forecast(3, {.first = 5}).rows, first);
 }
 
 }  // namespace

@@ -17,19 +17,21 @@ Matrix monthly(Index rows) {
   return series;
 }
 
-const ForecasterOptions staged{.ridge = 0.1,
-                               .power = 0,
-                               .trend = Trend::damped,
-                               .period = 12,
-                               .confine = true,
-                               .fill_gaps = true};
+ForecasterOptions staged() {
+  return {.ridge = 0.1,
+          .power = 0,
+          .trend = Trend::damped,
+          .period = 12,
+          .confine = true,
+          .fill_gaps = true};
+}
 
 TEST(Stages, UndoWhatTheyDo) {
   const Matrix series = monthly(60);
   const ConstView views[] = {series};
-  const forecasting::Roles roles(staged, 2);
-  const forecasting::Stages fitted({staged, roles}, views);
-  const forecasting::Stages stages({staged, roles}, fitted.store());
+  const forecasting::Roles roles(staged(), 2);
+  const forecasting::Stages fitted({staged(), roles}, views);
+  const forecasting::Stages stages({staged(), roles}, fitted.store());
   Vector memory = stages.start(series);
   Moments left;
   for (Index t = 0; t < series.rows(); ++t) {
@@ -48,7 +50,7 @@ TEST(ForecastStream, StepsWithoutAllocatingToWhereAHistoryLeads) {
   Matrix series = monthly(100);
   series(80, 1) = not_a_number;
   const Forecaster plain(Esn({.units = 12}), {.ridge = 0.1, .direct_steps = 3, .fill_gaps = true});
-  const std::vector members{Forecaster(Esn({.units = 9}), staged), plain,
+  const std::vector members{Forecaster(Esn({.units = 9}), staged()), plain,
                             plain.with({{"seed", 1}})};
   const Forecaster model = Forecaster::average(members, 1).fit(series.slice_rows(0, 60));
   series(90, 0) = -1;  // which the member with logarithms cannot read
@@ -79,7 +81,7 @@ TEST(ForecastStream, FiltersWithoutAllocating) {
 
 TEST(ForecastStream, ACopyCarriesOnByItself) {
   const Matrix series = monthly(70);
-  const Forecaster model = Forecaster(Esn({.units = 9}), staged).fit(series.slice_rows(0, 60));
+  const Forecaster model = Forecaster(Esn({.units = 9}), staged()).fit(series.slice_rows(0, 60));
   const ForecastStream waiting = model.stream();
   const Matrix expected = ForecastStream(waiting).run(series.slice_rows(60, 10));
   EXPECT_EQ(waiting.forecast(1), Matrix(expected.slice_rows(0, 1)));
@@ -88,7 +90,7 @@ TEST(ForecastStream, ACopyCarriesOnByItself) {
 TEST(Backtest, ForecastsAsTheHistoryUpToEachOriginWould) {
   const Matrix series = monthly(90);
   const ConstView views[] = {series};
-  Forecaster model(Esn({.units = 9}), staged);
+  Forecaster model(Esn({.units = 9}), staged());
   const Backtest tested = backtest(model, views, {.horizon = 4, .origins = 5, .refits = 1});
   model.fit(series.slice_rows(0, tested.origins.front()));
   for (size_t i = 0; i < tested.origins.size(); ++i)

@@ -40,8 +40,8 @@ Vector blend_weights(std::span<const Case* const> cases, Index methods) {
   constexpr Index rounds = 20;
   constexpr double shared = 0.3;
   constexpr double far_behind = 1.35;
-  if (cases.empty()) return Vector(methods, 1 / real(methods));
-  Vector weights(methods), errors;
+  Vector weights(methods, 1 / real(methods)), errors;
+  if (cases.empty()) return weights;
   for (Index m = 0; m < methods; ++m) errors.push_back(mean_error(cases, m));
   const auto is_near = [&, least = std::ranges::min(errors)](double error) {
     return error <= far_behind * least;

@@ -230,7 +230,7 @@ Choice Chooser::with_climate(Choice choice) const {
   const double skilful = measure("outlasted") > 0.25 && !regime_.plan.horizon
                              ? 10'000
                              : 4 * std::max(measure("valid_steps"), problem_.profile.valid_steps);
-  const Index steps =
+  const auto steps =
       std::max<Index>({std::lround(skilful), 100, problem_.options.horizon.value_or(0)});
   choice.model = choice.model.with({{"replay_after", steps}}).fit(problem_.series);
   return choice;

@@ -53,7 +53,8 @@ void Method::fit(std::span<const Track> tracks) {
         real(count) >= 2 * options.period.longest();
     if (!is_long || track.is_intermittent || !(track.change > 0)) continue;
     values.push_back(Reading(*this, track).of(track.values));
-    if (!takes_all && (rows += count) > most_rows) break;
+    rows += count;
+    if (!takes_all && rows > most_rows) break;
   }
   std::vector<ConstView> series;
   for (const Vector& one : values) series.push_back(as_column(one));

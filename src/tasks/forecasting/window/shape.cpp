@@ -32,7 +32,7 @@ WindowShape::WindowShape(const WindowOptions& options, std::span<const double> v
     window[t] = window[t + (std::ssize(values) >= season ? season : 1)];
 
   // Where the season is long, it is likely a day or a week, and the other matters too.
-  const Index day = season % 7 == 0 && season >= 7 * 12 ? season / 7 : season;
+  const Index day = season % 7 == 0 && season >= 84 ? season / 7 : season;
   const Index other = day >= 24 && 14 * day <= rows ? 7 * day : 2;
   const std::array changes{mean_change(window, 1), mean_change(window, day),
                            mean_change(window, other),
