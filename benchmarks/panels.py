@@ -68,13 +68,11 @@ def mase(series: list[np.ndarray], truth: np.ndarray, forecast: np.ndarray, peri
     return float(np.mean(np.abs(forecast - truth).mean(axis=1) / scales))
 
 
-def competitions(with_ets: bool = True) -> None:
+def competitions() -> None:
     print("| Panel | Method | MASE | In the 90% interval | Seconds |")
     for name, (_, period, horizon) in COMPETITIONS.items():
         series, truth = competition(name)
-        methods = {"Millpond": (by_millpond, ())} | (
-            {"AutoETS": (by_ets, (period,))} if with_ets else {}
-        )
+        methods = {"Millpond": (by_millpond, ()), "AutoETS": (by_ets, (period,))}
         for method, (run, told) in methods.items():
             start = time.perf_counter()
             forecast, lower, upper = run(long_table(series), horizon, *told)
@@ -84,10 +82,6 @@ def competitions(with_ets: bool = True) -> None:
             )
             error = mase(series, truth, forecast, period)
             print(f"| {name} | {method} | {error:.3f} | {held:.1%} | {seconds:.1f} |", flush=True)
-
-
-def alone() -> None:
-    competitions(with_ets=False)
 
 
 def hourly() -> None:
@@ -127,7 +121,7 @@ def scale() -> None:
             print(fresh.submit(cost_of, count).result(), flush=True)
 
 
-PARTS = {part.__name__: part for part in (competitions, hourly, scale, alone)}
+PARTS = {part.__name__: part for part in (competitions, hourly, scale)}
 
 if __name__ == "__main__":
     for chosen in sys.argv[1:] or ["scale", "competitions", "hourly"]:
