@@ -101,6 +101,19 @@ bool with_doubles(handle source, Use use) noexcept {
   return fits;
 }
 
+/// A caster may not throw, or a list of results that exhausts memory would end the process.
+template <class Make>
+handle made_or_null(const Make& make) noexcept {
+  try {
+    return make().release();
+  } catch (python_error& error) {
+    error.restore();
+  } catch (...) {
+    PyErr_NoMemory();
+  }
+  return {};
+}
+
 template <>
 struct type_caster<millpond::ConstView> {
   NB_TYPE_CASTER(millpond::ConstView, const_name("numpy.ndarray"))
@@ -126,15 +139,17 @@ struct type_caster<std::span<Number>> {
   }
 
   /// A copy. NumPy's own constructor is several times as quick as wrapping our memory.
-  static handle from_cpp(std::span<Number> numbers, rv_policy, cleanup_list*) {
-    static constinit PyObject* empty = nullptr;  // a guarded static could deadlock with the GIL
-    if (empty == nullptr) empty = getattr(module_::import_("numpy"), "empty").release().ptr();
-    object array = handle(empty)(numbers.size());
-    with_doubles(array, [&](const Py_buffer& buffer) {
-      std::ranges::copy(numbers, static_cast<double*>(buffer.buf));
-      return true;
+  static handle from_cpp(std::span<Number> numbers, rv_policy, cleanup_list*) noexcept {
+    return made_or_null([&] {
+      static constinit PyObject* empty = nullptr;  // a guarded static could deadlock with the GIL
+      if (empty == nullptr) empty = getattr(module_::import_("numpy"), "empty").release().ptr();
+      object array = handle(empty)(numbers.size());
+      with_doubles(array, [&](const Py_buffer& buffer) {
+        std::ranges::copy(numbers, static_cast<double*>(buffer.buf));
+        return true;
+      });
+      return array;
     });
-    return array.release();
   }
 };
 
@@ -142,8 +157,8 @@ template <>
 struct type_caster<millpond::Matrix> {
   NB_TYPE_CASTER(millpond::Matrix, const_name("numpy.ndarray"))
 
-  static handle from_cpp(millpond::Matrix matrix, rv_policy, cleanup_list*) {
-    return millpond::python::to_numpy(std::move(matrix)).release();
+  static handle from_cpp(millpond::Matrix matrix, rv_policy, cleanup_list*) noexcept {
+    return made_or_null([&] { return millpond::python::to_numpy(std::move(matrix)); });
   }
 };
 
@@ -159,8 +174,8 @@ struct type_caster<millpond::Value> {
       return false;
     }
   }
-  static handle from_cpp(const millpond::Value& source, rv_policy, cleanup_list*) {
-    return millpond::python::to_python(source).release();
+  static handle from_cpp(const millpond::Value& source, rv_policy, cleanup_list*) noexcept {
+    return made_or_null([&] { return millpond::python::to_python(source); });
   }
 };
 
