@@ -19,7 +19,7 @@ using Chunk = std::pair<Flat<std::int32_t>, Flat<std::uint8_t>>;
 double plain_number(std::string_view cell, char decimal) {
   std::array<char, 40> respelt;  // NOLINT(*-member-init): it is written before it is read
   if (decimal != '.') {
-    if (cell.size() > respelt.size() || cell.find('.') != cell.npos) return not_a_number;
+    if (cell.size() > respelt.size() || cell.contains('.')) return not_a_number;
     cell = {respelt.data(), std::ranges::replace_copy(cell, respelt.data(), decimal, '.').out};
   }
   double number = 0;

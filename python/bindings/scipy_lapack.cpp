@@ -17,7 +17,7 @@ Lapack borrow_from_scipy() {
   const auto borrow = [&]<class Routine>(const char* name, Routine& routine) {
     const auto capsule = nb::cast<nb::capsule>(table[name]);
     // The capsule's name is the C signature.
-    if (std::string_view(capsule.name()).find(", int *") == std::string_view::npos) {
+    if (!std::string_view(capsule.name()).contains(", int *")) {
       throw std::runtime_error(
           "this SciPy's LAPACK uses 64-bit integers; Millpond needs 32-bit ones");
     }
