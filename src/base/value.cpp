@@ -111,6 +111,15 @@ Value Value::without(std::string_view key) const {
   return entries;
 }
 
+bool Value::operator==(const Value& other) const {
+  const bool is_number = type() == Type::integer || type() == Type::number;
+  if (type() != other.type())
+    return is_number && (other.type() == Type::integer || other.type() == Type::number) &&
+           number() == other.number();
+  if (type() == Type::matrix) return matrix() == other.matrix();
+  return type() == Type::integers ? integers() == other.integers() : data_ == other.data_;
+}
+
 std::string Value::describe() const {
   std::string items;
   const auto add = [&](const std::string& item) { items += (items.empty() ? "" : ", ") + item; };
@@ -133,6 +142,7 @@ std::string Value::describe() const {
       for (const Value& item : list()) add(item.describe());
       return "[" + items + "]";
     case Type::map:
+      if (const Value* label = find("label")) return label->describe();
       for (const auto& [key, item] : map()) add(key + "=" + item.describe());
   }
   return "{" + items + "}";

@@ -23,6 +23,7 @@ struct Dimension {
   struct Condition {
     std::string setting = {};
     std::vector<std::string> values = {};
+    bool is_met_by(const Value& value) const;
   } only_with = {};
   /// If it names a setting, this is one channel's factor in it. The factors only share that
   /// setting out: their geometric mean is taken off.

@@ -76,7 +76,11 @@ class Value {
   /// A copy of this map that lacks `key`.
   Value without(std::string_view key) const;
 
-  /// Short text for messages and table cells. Numbers in it read back exactly.
+  /// Arrays are compared by their contents, and 1 equals 1.0.
+  bool operator==(const Value& other) const;
+
+  /// Short text for messages and table cells. Numbers in it read back exactly. A map with a
+  /// "label" is shown as that.
   std::string describe() const;
 
  private:

@@ -7,12 +7,16 @@ namespace millpond {
 namespace {
 
 bool applies(const Dimension& dimension, const Value& settings) {
-  const auto& [name, values] = dimension.only_with;
+  const std::string& name = dimension.only_with.setting;
   const Value* setting = settings.find(name);
-  return name.empty() || (setting != nullptr && std::ranges::contains(values, setting->describe()));
+  return name.empty() || (setting != nullptr && dimension.only_with.is_met_by(*setting));
 }
 
 }  // namespace
+
+bool Dimension::Condition::is_met_by(const Value& value) const {
+  return value.type() != Value::Type::map && std::ranges::contains(values, value.describe());
+}
 
 Value Dimension::value_at(double place) const {
   Range{0, 1}.check(name, place);
@@ -27,7 +31,7 @@ Value Dimension::value_at(double place) const {
 
 double Dimension::place_of(const Value& value) const {
   if (!choices.empty()) {
-    const auto found = std::ranges::find(choices, value.describe(), &Value::describe);
+    const auto found = std::ranges::find(choices, value);
     return (real(found == choices.end() ? 0 : found - choices.begin()) + 0.5) /
            real(choices.size());
   }
@@ -76,7 +80,7 @@ bool Space::realises(const Value& settings, const Value& guess) const {
   return std::ranges::all_of(guess.map(), [&](const auto& entry) {
     const Value* wanted = nearest.find(entry.first);
     const Value* given = settings.find(entry.first);
-    return wanted == nullptr || (given != nullptr && given->describe() == wanted->describe());
+    return wanted == nullptr || (given != nullptr && *given == *wanted);
   });
 }
 

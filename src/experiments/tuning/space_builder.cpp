@@ -97,9 +97,7 @@ void SpaceBuilder::offer_reservoir(const Reservoir& reservoir, Aim aim, Index in
 
 bool SpaceBuilder::may_hold(const Dimension::Condition& condition) const {
   if (condition.setting.empty()) return true;
-  const auto is_met_by = [&](const Value& value) {
-    return std::ranges::contains(condition.values, value.describe());
-  };
+  const auto is_met_by = [&](const Value& value) { return condition.is_met_by(value); };
   if (const Value* fixed = space_.fixed.find(condition.setting)) return is_met_by(*fixed);
   const auto searched = std::ranges::find(space_.dimensions, condition.setting, &Dimension::name);
   return searched != space_.dimensions.end() && std::ranges::any_of(searched->choices, is_met_by);
