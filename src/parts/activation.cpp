@@ -133,6 +133,7 @@ Activation::Activation(double low, double high, Vector coefficients)
       parameters_(std::move(coefficients)),
       low_(low),
       high_(high) {
+  label_ = catalogue().back().name;
   require(high - low >= 1e-100 && high - low <= 1e100 && !parameters_.empty() &&
               parameters_.size() % kernels::piece_terms == 0 && all_finite(parameters_),
           "a custom activation needs a range and whole, finite pieces");
@@ -156,10 +157,22 @@ std::vector<std::string_view> Activation::parameter_names() {
   return names;
 }
 
-std::string_view Activation::name() const { return catalogue()[entry_].name; }
+std::string_view Activation::name() const {
+  return is_custom() ? std::string_view(label_) : catalogue()[entry_].name;
+}
+
+bool Activation::is_custom() const { return catalogue()[entry_].shape == Shape::pieces; }
+
+Activation Activation::named(std::string name) const {
+  require(is_custom(), "a built-in activation keeps its name");
+  require(!name.empty(), "the name of an activation cannot be empty");
+  Activation copy = *this;
+  copy.label_ = std::move(name);
+  return copy;
+}
 
 Value Activation::parameters() const {
-  if (name() == "custom") return {{"low", low_}, {"high", high_}};
+  if (is_custom()) return {{"low", low_}, {"high", high_}};
   Value parameters = Value::Map();
   for (size_t i = 0; const Parameter& parameter : catalogue()[entry_].parameters) {
     parameters.set(parameter.name, parameters_[i++]);
@@ -170,13 +183,13 @@ Value Activation::parameters() const {
 
 Activation Activation::with(const Value& changes) const {
   if (changes.map().empty()) return *this;
-  require(name() != "custom", "a custom activation has no parameters to change");
+  require(!is_custom(), "the activation '", name(), "' has no parameters to change");
   return {name(), parameters().with(changes)};
 }
 
 std::string Activation::to_string() const {
   const std::string listed = parameters().describe();
-  if (listed == "{}") return std::string(name());
+  if (is_custom() || listed == "{}") return std::string(name());
   return concat(name(), "(", listed.substr(1, listed.size() - 2), ")");
 }
 
@@ -215,7 +228,15 @@ double Activation::curvature(double x) const {
   return y;
 }
 
-bool Activation::is_random() const { return name() == "rrelu"; }
+std::pair<double, double> Activation::working_inputs() const {
+  const auto end = [&](double bound, double side) {
+    const bool levels_off = std::abs((*this)(1e9 * side)) < 1e3;
+    return std::isfinite(bound) ? bound : side * (levels_off ? 40 : 4);
+  };
+  return {end(low_, -1), end(high_, 1)};
+}
+
+bool Activation::is_random() const { return catalogue()[entry_].name == "rrelu"; }
 
 void Activation::draw(std::span<const double> x, std::span<double> y, std::int64_t seed,
                       Index step) const {
@@ -232,12 +253,15 @@ std::uint64_t Activation::draw_key(std::int64_t seed, Index step) {
 Activation Activation::from_value(const Value& value) {
   if (value.type() != Value::Type::map) return {value.text("activation")};
   if (value["name"].text("name") != "custom") return {value["name"].text(), value.without("name")};
-  return {value["low"].number(), value["high"].number(), value["coefficients"].numbers()};
+  const Activation custom(value["low"].number(), value["high"].number(),
+                          value["coefficients"].numbers());
+  const Value* label = value.find("label");
+  return label != nullptr ? custom.named(label->text("name")) : custom;
 }
 
 Value Activation::to_value() const {
-  if (name() != "custom") return to_string();
-  return parameters().with({{"name", name()}, {"coefficients", parameters_}});
+  if (!is_custom()) return to_string();
+  return parameters().with({{"name", "custom"}, {"label", name()}, {"coefficients", parameters_}});
 }
 
 }  // namespace millpond

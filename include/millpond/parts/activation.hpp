@@ -32,19 +32,28 @@ class Activation {
   static Activation from_function(const std::function<double(double)>& function, double low,
                                   double high, double tolerance = 1e-10);
 
+  /// A smooth curve through noisy measurements, in any order; inputs beyond them are clamped. The
+  /// data set how smooth it is. Pairs with a NaN, and lone readings far off the curve, are left
+  /// out.
+  static Activation from_samples(std::span<const double> x, std::span<const double> y);
+
+  /// A copy of one of those two, which tables, plots and files call by this name.
+  Activation named(std::string name) const;
+
   /// The built-in names. The first 16 are those of the activation study, in the order of its table.
   static std::vector<std::string_view> names();
 
   /// The parameters of all of them, and "bound".
   static std::vector<std::string_view> parameter_names();
 
-  /// A built-in name, or "custom".
+  /// A built-in name, the one given to `named`, or "custom".
   std::string_view name() const;
+  bool is_custom() const;
   /// Every parameter by name, and the bound if there is one.
   Value parameters() const;
   /// A copy with some parameters, or the bound, changed.
   Activation with(const Value& changes) const;
-  /// The text form. It reads back exactly, except for a custom function.
+  /// The text form, which reads back exactly; or a custom function's name.
   std::string to_string() const;
 
   double operator()(double x) const;
@@ -58,6 +67,9 @@ class Activation {
   void derivative(std::span<const double> x, std::span<double> y, int order = 1) const;
   void curvature(std::span<const double> x, std::span<double> y) const;
 
+  /// The inputs over which it varies. On a side where it grows without end, they stop at ±4.
+  std::pair<double, double> working_inputs() const;
+
   /// True of rrelu. Inside a reservoir its slope is drawn anew at every evaluation; the calls
   /// above use the mean slope.
   bool is_random() const;
@@ -67,6 +79,7 @@ class Activation {
   /// Reads the text form, or a map with "name" and the parameters.
   static Activation from_value(const Value& value);
   Value to_value() const;
+  bool operator==(const Activation&) const = default;
 
   /// For the library's own kernels. It points into this object.
   kernels::Curve curve() const;
@@ -81,6 +94,7 @@ class Activation {
   std::optional<double> bound_;
   double low_ = 0;
   double high_ = 0;
+  std::string label_;
 };
 
 }  // namespace millpond

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 
 #include "base/checks.hpp"
 #include "base/files.hpp"
@@ -25,14 +26,32 @@ std::string text_cell(std::string text) {
   return quoted + "\"";
 }
 
-/// The axes' names or values, each followed by a comma.
-std::string axis_cells(const Value& point, bool names) {
-  std::string cells;
-  for (const auto& [name, value] : point.map()) {
-    const Value shown = names ? Value(name) : name == "case" ? value["name"] : value;
+/// A long list, such as one with an entry for each unit, is shown by its counts.
+std::string label_of(const Value& value) {
+  if (value.type() != Value::Type::list || value.list().size() <= 8) return value.describe();
+  Value counts;
+  for (const Value& item : value.list()) {
+    const Value* before = counts.find(item.describe());
+    counts.set(item.describe(), before != nullptr ? before->integer() + 1 : 1);
+  }
+  if (counts.map().size() > 8) return value.describe();
+  std::string label;
+  for (const auto& [name, count] : counts.map())
+    label += concat(label.empty() ? "" : " + ", count.integer(), " ", name);
+  return label;
+}
+
+/// A cell for each value of an axis. Values that would read alike are numbered.
+std::vector<std::string> cells_of(const Value::Entry& axis) {
+  std::vector<std::string> cells;
+  std::map<std::string, Index> seen;
+  for (const Value& value : axis.second.list()) {
+    const Value& shown = axis.first == "case" ? value["name"] : value;
     const bool is_number =
         shown.type() == Value::Type::integer || shown.type() == Value::Type::number;
-    cells += (is_number ? shown.describe() : text_cell(shown.describe())) + ",";
+    std::string label = label_of(shown);
+    if (const Index count = ++seen[label]; count > 1 && !is_number) label += concat(" #", count);
+    cells.push_back(is_number ? label : text_cell(label));
   }
   return cells;
 }
@@ -41,10 +60,21 @@ std::string axis_cells(const Value& point, bool names) {
 void write_table(const Grid& grid, const std::filesystem::path& path, const std::string& header,
                  const std::function<void(Index, const std::string&, std::string&, File&)>& rows) {
   write_file(path, [&](File& file) {
-    std::string text = axis_cells(grid.point(0), true) + header + "\n";
+    std::string text;
+    std::vector<std::vector<std::string>> axes;
+    for (const Value::Entry& axis : grid.study().grid.map()) {
+      text += text_cell(axis.first) + ",";
+      axes.push_back(cells_of(axis));
+    }
+    text += header + "\n";
     for (Index point = 0; point < grid.points(); ++point) {
       checkpoint();
-      rows(point, axis_cells(grid.point(point), false), text, file);
+      std::string cells;
+      for (Index stride = grid.points(); const auto& axis : axes) {
+        stride /= std::ssize(axis);
+        cells += axis[point / stride % std::ssize(axis)] + ",";
+      }
+      rows(point, cells, text, file);
       file.write(std::exchange(text, {}));
     }
   });
