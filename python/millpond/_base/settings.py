@@ -42,6 +42,8 @@ def plain(value: Any, name: str = "a setting") -> Any:
         if value.ndim == 1 and value.dtype == np.int32:  # as the compiled module gives indices
             return np.ascontiguousarray(value)
         return as_matrix(name, value) if value.ndim > 1 else value.tolist()
+    if name == "activation" and callable(value):
+        raise TypeError("to use a function, wrap it in Activation.from_function(f, low, high)")
     raise TypeError(f"{name} cannot be a {type(value).__name__}")
 
 

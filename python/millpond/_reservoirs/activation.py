@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _core
-from .._base.arrays import Array, as_floats
+from .._base.arrays import Array, as_floats, as_row
 from .._base.settings import plain
 
 
@@ -25,19 +25,24 @@ class Activation:
     def __init__(
         self, name: "str | Activation | dict[str, Any]" = "tanh", **parameters: float | None
     ) -> None:
-        if callable(name) and not isinstance(name, Activation):
-            raise TypeError("to use a function, wrap it in Activation.from_function(f, low, high)")
         self._core = _core.Activation.from_value(plain(name, "activation")).with_parameters(
             plain(parameters)
         )
 
     @classmethod
     def from_function(
-        cls, function: Callable[[float], float], low: float, high: float, tolerance: float = 1e-10
+        cls,
+        function: Callable[[float], float],
+        low: float,
+        high: float,
+        tolerance: float = 1e-10,
+        *,
+        name: str | None = None,
     ) -> Self:
         """Fit piecewise polynomials to a function on [low, high]; inputs outside are clipped.
 
-        The result is data: it is saved with a model, and `function` is not called again.
+        The result is data: it is saved with a model, and `function` is not called again. Tables,
+        plots and files call it by `name`, or else by the function's own.
 
         Raises:
             ValueError: The fit is off by more than `tolerance` times the function's largest value.
@@ -46,11 +51,25 @@ class Activation:
         >>> round(Activation.from_function(math.atan, -4, 4)(1.0) * 4, 12)
         3.14159265359
         """
-        return cls(
-            _core.Activation.from_function(
-                lambda x: float(function(x)), low, high, tolerance
-            ).to_value()
-        )
+        fitted = _core.Activation.from_function(lambda x: float(function(x)), low, high, tolerance)
+        if name is None:
+            name = getattr(function, "__name__", "custom").replace("<lambda>", "custom")
+        return cls(fitted.named(plain(name, "name")).to_value())
+
+    @classmethod
+    def from_samples(cls, x: ArrayLike, y: ArrayLike, name: str = "measured") -> Self:
+        """A smooth curve through noisy measurements; inputs beyond them are clipped.
+
+        They may come in any order, and repeat. The data set how smooth the curve is. Pairs with a
+        NaN, and lone readings far off the curve, are left out.
+
+        >>> x = np.linspace(-3, 3, 200)
+        >>> y = np.tanh(x) + np.random.default_rng(0).normal(0, 0.01, 200)
+        >>> round(Activation.from_samples(x, y, name="diode")(1.0), 2)
+        0.76
+        """
+        fitted = _core.Activation.from_samples(as_row("x", x), as_row("y", y))
+        return cls(fitted.named(name).to_value())
 
     @staticmethod
     def names() -> list[str]:
@@ -81,24 +100,28 @@ class Activation:
     def _to_value(self) -> Any:
         return self._core.to_value()
 
-    def _identity(self) -> tuple[str, bytes]:
-        value = self._to_value()
-        return str(self), b"" if isinstance(value, str) else value["coefficients"].tobytes()
-
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Activation) and self._identity() == other._identity()
+        return isinstance(other, Activation) and bool(self._core.equals(other._core))
 
     def __hash__(self) -> int:
-        return hash(self._identity())
+        return hash(str(self))
 
     def __str__(self) -> str:
         return str(self._core.to_string())
 
     def __repr__(self) -> str:
-        return f"Activation({str(self)!r})"
+        is_custom = isinstance(self._to_value(), dict)
+        return f"<the activation {self.name!r}>" if is_custom else f"Activation({str(self)!r})"
 
     def __reduce__(self) -> tuple[type[Self], tuple[Any]]:
         return type(self), (self._to_value(),)
+
+
+def as_given(stored: Any) -> Any:
+    """A stored `activation` setting as a user would give it: text, an object, or a list of them."""
+    if isinstance(stored, list):
+        return [as_given(item) for item in stored]
+    return Activation(stored) if isinstance(stored, dict) else stored
 
 
 def _elementwise(function: Any, x: ArrayLike, *arguments: Any) -> Array | float:
