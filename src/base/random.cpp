@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 namespace millpond {
@@ -35,6 +36,13 @@ double Random::normal() {
     spare_normal_ = y * factor;
     return x * factor;
   }
+}
+
+std::vector<Index> Random::shuffled(Index count) {
+  std::vector<Index> order(count);
+  std::ranges::iota(order, 0);
+  for (Index i = 0; i < count; ++i) std::swap(order[i], order[i + below(count - i)]);
+  return order;
 }
 
 Index Random::failures(double probability) {

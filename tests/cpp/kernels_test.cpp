@@ -208,6 +208,25 @@ TEST_P(Kernels, RandomRampAndSquare) {
   }
 }
 
+TEST_P(Kernels, NoiseAndLevels) {
+  const auto uniform = [](std::uint32_t place) {
+    std::uint32_t hash = 5 + place * 0x9e3779b9;
+    hash = (hash ^ hash >> 16) * 0x85ebca6b + 7;
+    return ((hash ^ hash >> 13) * 0xc2b2ae35 >> 1 | 1) * 0x1p-31;
+  };
+  Matrix y(1, 56, 1.0);
+  GetParam()->add_noise((std::uint64_t{7} << 32) + 5, 2, 56, y.data());
+  Matrix levels = y;
+  GetParam()->round_to_levels(-1, 2, 0.5, 56, levels.data());
+  for (std::uint32_t i = 0; i < 56; ++i) {
+    const std::uint32_t pair = i / 32 * 32 + i % 16;
+    const auto normals = std::polar(std::sqrt(-2 * std::log(uniform(pair))),
+                                    2 * std::numbers::pi * uniform(pair + 16));
+    EXPECT_NEAR(y(0, i), 1 + 2 * (i % 32 < 16 ? normals.imag() : normals.real()), 1e-5);
+    EXPECT_EQ(levels(0, i), std::clamp(std::round(2 * y(0, i)) / 2, -1.0, 2.0));
+  }
+}
+
 TEST_P(Kernels, SparseProductInEachLayout) {
   for (const auto& [units, topology] : {std::pair<Index, Topology>{53, Topology::random},
                                         {53, Topology::erdos_renyi},

@@ -32,6 +32,9 @@ enum class Purpose : std::uint64_t {
   perturbation = 16,
   sketch = 17,
   sample_paths = 18,
+  state_noise = 19,
+  output_weights = 20,
+  lesion = 21,
 };
 
 /// A counter-based random stream: Philox 4x64-10 with the key (seed, purpose) and the counter
@@ -52,6 +55,8 @@ class Random {
   /// Uniform on 0 ... count - 1.
   Index below(Index count) { return static_cast<Index>(uniform() * static_cast<double>(count)); }
   double normal();
+  /// 0 ... count - 1, in a random order.
+  std::vector<Index> shuffled(Index count);
   /// The number of failures before the next success, where each try succeeds with `probability`.
   Index failures(double probability);
 

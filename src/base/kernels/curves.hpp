@@ -219,10 +219,10 @@ MILLPOND_INLINE Batch curvature_at(const Curve& f, Batch x) {
   });
 }
 
-/// The draw of rrelu at each place, by MurmurHash3's finaliser, with the high half of the key mixed
+/// A draw for each place, by MurmurHash3's finaliser, with the high half of the key mixed
 /// in on the way. `Words` is one or several unsigned 32-bit numbers.
 template <class Words>
-MILLPOND_INLINE Words ramp_draw(std::uint64_t key, Words places) {
+MILLPOND_INLINE Words hashed(std::uint64_t key, Words places) {
   const Words counters = places * 0x9e3779b9 + static_cast<std::uint32_t>(key);
   const Words hash =
       (counters ^ counters >> 16) * 0x85ebca6b + static_cast<std::uint32_t>(key >> 32);

@@ -36,7 +36,7 @@ struct Evaluate {
   Words places{};
   for (std::uint32_t lane = 0; lane < width; ++lane) places[lane] = lane;
   transform<1>(x, count, y, [&](Batch value) {
-    const auto draw = __builtin_bit_cast(SignedWords, ramp_draw(key, places));
+    const auto draw = __builtin_bit_cast(SignedWords, hashed(key, places));
     places += static_cast<std::uint32_t>(width);
     return random_ramp_at(f, value,
                           __builtin_bit_cast(Batch, __builtin_convertvector(draw, Numbers)));

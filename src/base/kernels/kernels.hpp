@@ -173,6 +173,12 @@ struct Table {
   /// hash of `key` and the place.
   void (*random_ramp)(const Curve& f, std::uint64_t key, const double* x, Size count, double* y);
 
+  /// y += deviation · z, where z is standard normal, to float32's precision: a hash of `key` and
+  /// the place. Over whole slices.
+  void (*add_noise)(std::uint64_t key, double deviation, Size count, double* y);
+  /// Rounds y to the nearest of low, low + step, ... high. Over whole slices.
+  void (*round_to_levels)(double low, double high, double step, Size count, double* y);
+
   void (*square)(const double* x, Size count, double* y);
 
   /// After the first `taps` numbers of each row, appends row[p] · row[k] for each p below `parents`

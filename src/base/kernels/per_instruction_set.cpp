@@ -1,3 +1,4 @@
+#include "base/kernels/device.hpp"
 #include "base/kernels/evaluate.hpp"
 #include "base/kernels/factors.hpp"
 #include "base/kernels/harmonics.hpp"
@@ -25,6 +26,8 @@ const Table MILLPOND_TABLE{
     .evaluate = MILLPOND_SET::by_shape<MILLPOND_SET::Evaluate>,
     .apply_layer = MILLPOND_SET::by_shape<MILLPOND_SET::ApplyLayer>,
     .random_ramp = MILLPOND_SET::random_ramp,
+    .add_noise = MILLPOND_SET::add_noise,
+    .round_to_levels = MILLPOND_SET::round_to_levels,
     .square = MILLPOND_SET::square,
     .extend_products = MILLPOND_SET::extend_products,
     .leak = MILLPOND_SET::leak,
