@@ -5,7 +5,7 @@
 #include "millpond/base/fields.hpp"
 #include "millpond/base/random.hpp"
 #include "millpond/base/sparse.hpp"
-#include "millpond/parts/activation.hpp"
+#include "millpond/parts/activations.hpp"
 #include "millpond/parts/reservoir.hpp"
 
 namespace millpond {
@@ -40,7 +40,8 @@ enum class InputLayout {
 
 struct EsnOptions {
   Index units = 300;
-  Activation activation = "tanh";
+  /// One for all units, or one for each; or, with a `mix`, the few that the units share out.
+  Activations activation = "tanh";
   /// Empty leaves the recurrent weights as drawn or supplied.
   std::optional<double> spectral_radius = 0.6;
   /// In (0, 1]; one for all units, or one for each.
@@ -67,6 +68,19 @@ struct EsnOptions {
   std::optional<SparseMatrix> recurrent_weights = {};
   std::optional<Matrix> input_weights = {};  ///< (units, inputs)
   std::optional<Vector> bias_weights = {};
+
+  /// The share of the units that each of the activations gets. For two, the second's will do.
+  std::optional<Vector> mix = {};
+  /// The deviation of Gaussian noise that is added to each state at each step. It follows from the
+  /// seed and the inputs so far, so that different sequences meet different noise.
+  double state_noise = 0;
+  /// Rounds each state, after any noise, to one of 2^bits levels that span `state_range`.
+  std::optional<Index> state_bits = {};
+  /// The lowest and highest level. Empty spans the activation over its `working_inputs`.
+  std::optional<Vector> state_range = {};
+  /// Rounds each of A, W_in and b, once scaled, to 2^bits − 1 levels about 0 that reach its largest
+  /// entry. One bit keeps signs, at the mean size.
+  std::optional<Index> weight_bits = {};
 };
 
 struct EsnWeights {
@@ -76,17 +90,19 @@ struct EsnWeights {
 };
 
 /// The leaky echo state network: r ← (1 − a) r + a f(A r + W_in u + b). Its features and its state
-/// are r; with rrelu, the state also ends with the number of steps taken.
+/// are r; with rrelu or noise, the state ends with one more number, which the draws follow from.
 class Esn final : public Reservoir {
  public:
   explicit Esn(EsnOptions options = {});
   /// Uses the weights exactly as given.
-  static Esn from_weights(EsnWeights weights, Activation activation = "tanh",
+  static Esn from_weights(EsnWeights weights, Activations activation = "tanh",
                           OneOrEach leak_rate = 1.0);
 
   const EsnOptions& options() const { return options_; }
   /// Throws NumericalFailure if the connections drawn cannot be scaled to the radius.
   EsnWeights weights(Index inputs) const;
+  /// With any mix shared out among the units.
+  Activations unit_activations() const;
   /// The network after `plastic_epochs`, and at least one, of intrinsic plasticity on these inputs.
   Esn adapt(std::span<const ConstView> sequences) const;
 

@@ -11,7 +11,6 @@ from .._base.executors import Pool, Progress, Workers
 from .._base.settings import Setting
 from .._data.door import Data, Ids, Time
 from .._data.form import Name
-from .._reservoirs.activation import Activation
 from .._reservoirs.reservoir import Reservoir
 from .._tasks.forecaster import Forecaster
 from .backtest import Backtest
@@ -122,10 +121,9 @@ def _too_small(untried: list[str]) -> str:
 
 
 def _shown(settings: dict[str, Any]) -> dict[str, Any]:
-    is_custom = isinstance(settings.get("activation"), dict)
     if isinstance(settings.get("reservoir"), dict):
         settings = settings | {"reservoir": Reservoir._from_value(settings["reservoir"])}
-    return settings | ({"activation": Activation(settings["activation"])} if is_custom else {})
+    return Reservoir._options_from(settings)
 
 
 @overload

@@ -1,6 +1,6 @@
 import dataclasses
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from numpy.typing import ArrayLike
 
@@ -29,7 +29,7 @@ class ESN(Reservoir, kind="esn"):
 
     Args:
         units: The size of r.
-        activation: f, as an `Activation` or its text form.
+        activation: f, as an `Activation` or its text form; or a list with one for each unit.
         spectral_radius: Of A. None leaves A as drawn or supplied.
         leak_rate: a, in (0, 1]; one for all units, or one for each.
         degree: The mean number of connections into a unit.
@@ -46,13 +46,19 @@ class ESN(Reservoir, kind="esn"):
             output comes nearer to a normal distribution.
         recurrent_weights, input_weights, bias_weights: Each replaces a random draw. The radius
             and the scalings still apply; `from_weights` takes weights as they are.
+        mix: With this, `activation` lists a few, and each gets this share of the units. For two,
+            the second's share will do. `tune` searches it.
+        state_noise: The deviation of Gaussian noise added to each state at each step.
+        state_bits: Rounds each state, after any noise, to one of 2^bits levels.
+        state_range: The lowest and highest of those; "auto" spans the activation.
+        weight_bits: Rounds each of A, W_in and b to 2^bits − 1 levels about 0.
 
     >>> ESN(units=50, activation="swish(beta=0.6)").run([[0.1], [0.2]]).shape
     (2, 50)
     """
 
     units: int = 300
-    activation: Activation | str = "tanh"
+    activation: Activation | str | Sequence[Activation | str] = "tanh"
     spectral_radius: float | None = 0.6
     leak_rate: float | Sequence[float] | Array = 1.0
     degree: float = 6.0
@@ -70,10 +76,11 @@ class ESN(Reservoir, kind="esn"):
     recurrent_weights: Any = None
     input_weights: Array | None = None
     bias_weights: Array | None = None
-
-    def __post_init__(self) -> None:
-        Activation(self.activation)  # says what to do with a bare function
-        super().__post_init__()
+    mix: float | Sequence[float] | None = None
+    state_noise: float = 0.0
+    state_bits: int | None = None
+    state_range: Sequence[float] | Literal["auto"] = "auto"
+    weight_bits: int | None = None
 
     @staticmethod
     @suggesting
@@ -81,7 +88,7 @@ class ESN(Reservoir, kind="esn"):
         recurrent: Any,
         input: ArrayLike,
         bias: ArrayLike | None = None,
-        activation: Activation | str = "tanh",
+        activation: Activation | str | Sequence[Activation | str] = "tanh",
         leak_rate: float | Sequence[float] | Array = 1.0,
         *,
         spectral_radius: float | None = None,
@@ -126,11 +133,9 @@ class ESN(Reservoir, kind="esn"):
 
     @classmethod
     def _options_from(cls, settings: dict[str, Any]) -> dict[str, Any]:
-        if isinstance(settings["activation"], dict):
-            settings["activation"] = Activation(settings["activation"])
         if settings["recurrent_weights"] is not None:
             settings["recurrent_weights"] = to_sparse(settings["recurrent_weights"])
-        return settings
+        return super()._options_from(settings)
 
 
 def _dense(name: str, weights: Any) -> Array:

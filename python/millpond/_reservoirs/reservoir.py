@@ -12,6 +12,7 @@ from .._base.options import require_known
 from .._base.settings import Setting, plain
 from .._data.door import Data, as_table
 from .._data.live import Live
+from .activation import as_given
 
 
 class Stream(Live):
@@ -123,7 +124,7 @@ class Reservoir:
     @classmethod
     def _options_from(cls, settings: dict[str, Any]) -> dict[str, Any]:
         """Gives stored settings the types that a user would pass."""
-        return settings
+        return {k: as_given(v) if k == "activation" else v for k, v in settings.items()}
 
     def __sklearn_clone__(self) -> Self:
         return self
@@ -135,7 +136,8 @@ class Reservoir:
         shown = []
         for field in dataclasses.fields(self):
             value = getattr(self, field.name)
-            is_bulky = isinstance(value, dict) or getattr(value, "ndim", 0) > 0
+            is_long = isinstance(value, list | tuple) and len(value) > 8
+            is_bulky = is_long or isinstance(value, dict) or getattr(value, "ndim", 0) > 0
             text = "..." if is_bulky else repr(value)
             if text != repr(field.default):
                 shown.append(f"{field.name}={text}")

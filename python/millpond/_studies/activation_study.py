@@ -4,6 +4,7 @@ from typing import Any
 
 from .. import _core, plot
 from .._base.text import mean_and_error, table_text
+from .._reservoirs.activation import Activation
 from ..plot import _activation_study as figures
 from .context import Context
 
@@ -15,10 +16,13 @@ def activations(context: Context) -> str:
         if "activation" not in (context.options["settings"] or {})
         else None
     )
+    given = (context.options["settings"] or {}).get("activation")
+    own = [Activation(f) for f in (given if type(given) is list else [given]) if type(f) is dict]
+    functions = {function.name: function for function in own}
     context.save(figures.table(summary, printed), "table1")
     context.save(figures.example(*_core.example_forecast(context.options)), "figure2")
-    context.save(figures.shapes(summary), "figure3")
-    context.save(figures.inputs_of_each(context.result.histogram), "figure7-each")
+    context.save(figures.shapes(summary, functions), "figure3")
+    context.save(figures.inputs_of_each(context.result.histogram, functions), "figure7-each")
     if plain_tanh:
         context.save(figures.inputs_of_tanh(plain_tanh.histogram), "figure7")
 

@@ -9,8 +9,8 @@ from .._base.arrays import Array
 from .._base.text import mean_and_error
 from .._reservoirs.activation import Activation
 from ..measures import forecast_horizon
-from ._activation import activation, draw_activation
-from ._style import ACCENT, DARK, FAINT, SECOND, panels, styled
+from ._activation import activation, draw_activations
+from ._style import ACCENT, DARK, FAINT, SECOND, Picture, panels, styled
 
 _HORIZON = "forecast horizon (Lyapunov times)"
 
@@ -36,7 +36,7 @@ def table(summary: Any, printed: dict[str, list[float]]) -> Figure:
 
 @styled
 def example(truth: Array, forecast: Array) -> Figure:
-    figure = Figure(figsize=(11, 4.5), layout="constrained", dpi=130)
+    figure = Picture((11, 4.5))
     grid = figure.add_gridspec(3, 2, width_ratios=[1, 1.7])
     space: Any = figure.add_subplot(grid[:, 0], projection="3d")
     horizon = forecast_horizon(forecast, truth[: len(forecast)])
@@ -66,10 +66,10 @@ def _by_activation(rows: Any) -> list[tuple[str, Any]]:
 
 
 @styled
-def shapes(summary: Any) -> Figure:
+def shapes(summary: Any, functions: dict[str, Activation]) -> Figure:
     figure, axes = panels(4, 4, (10, 8), sharex=True)
     for panel, (name, rows) in zip(axes, _by_activation(summary), strict=False):
-        draw_activation(panel, Activation(name), None)
+        draw_activations(panel, [Activation(functions.get(name, name))], None)
         panel.set_title(f"{name}: {mean_and_error(*rows[['horizon', 'horizon_se']].iloc[0])}")
     figure.suptitle(
         f"Figure 3: each function and its horizon, with solver {summary['solver'].iloc[0]}"
@@ -78,10 +78,11 @@ def shapes(summary: Any) -> Figure:
 
 
 @styled
-def inputs_of_each(histogram: Any) -> Figure:
+def inputs_of_each(histogram: Any, functions: dict[str, Activation]) -> Figure:
     figure, axes = panels(4, 4, (10, 8))
     for panel, (name, rows) in zip(axes, _by_activation(histogram), strict=False):
-        draw_activation(panel, Activation(name, bound=5), (rows["input"], rows["density"]))
+        function = functions.get(name) or Activation(name, bound=5)
+        draw_activations(panel, [function], (rows["input"], rows["density"]))
         panel.set_title(name)
     figure.suptitle(
         "Each function over the histogram of its inputs (the end bins take all beyond ±6)"

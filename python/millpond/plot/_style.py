@@ -40,9 +40,25 @@ def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
     return in_style
 
 
+class Picture(Figure):
+    """A figure that needs no display. A notebook shows it even if pyplot was never imported."""
+
+    def __init__(self, size: tuple[float, float]) -> None:
+        super().__init__(figsize=size, layout="constrained", dpi=130)
+
+    def _repr_png_(self) -> bytes:
+        return _rendered(self, "png")
+
+
+def _rendered(figure: Figure, form: str) -> bytes:
+    picture = io.BytesIO()
+    figure.savefig(picture, format=form)
+    return picture.getvalue()
+
+
 def panels(rows: int, columns: int, size: tuple[float, float], **shared: Any) -> tuple[Figure, Any]:
-    """A figure that needs no display, and its axes as a flat array."""
-    figure = Figure(figsize=size, layout="constrained", dpi=130)
+    """A figure, and its axes as a flat array."""
+    figure = Picture(size)
     return figure, figure.subplots(rows, columns, squeeze=False, **shared).ravel()
 
 
@@ -58,6 +74,4 @@ def picture_format(path: str | os.PathLike[str]) -> str:
 
 def save(figure: Figure, path: str | os.PathLike[str]) -> None:
     """Replaces the file in one step."""
-    picture = io.BytesIO()
-    figure.savefig(picture, format=picture_format(path))
-    _core.write_file(path, picture.getvalue())
+    _core.write_file(path, _rendered(figure, picture_format(path)))

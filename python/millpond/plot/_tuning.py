@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from .._experiments.panel import PanelTuning
 from .._reservoirs.activation import Activation
-from ._activation import draw_activation
+from ._activation import draw_activations
 from ._style import ACCENT, FAINT, SECOND, panels, styled
 
 if TYPE_CHECKING:
@@ -34,12 +34,14 @@ def tuning(result: "Tuning[Any] | PanelTuning") -> Figure:
     axes[1].barh(list(importance)[::-1], list(importance.values())[::-1], color=SECOND)
     axes[1].set(xlabel="share in how the score varies", title="What mattered")
     if result._histogram is not None:
-        function = Activation(result.model.reservoir.activation)
-        draw_activation(axes[2], function, (result._histogram[:, 0], result._histogram[:, 1]))
+        listed = result.model.reservoir.activation
+        functions = list(
+            dict.fromkeys(map(Activation, listed if type(listed) is list else [listed]))
+        )
+        draw_activations(axes[2], functions, (result._histogram[:, 0], result._histogram[:, 1]))
+        name = functions[0].name if len(functions) == 1 else "The activations"
         axes[2].set(
-            xlabel="input",
-            ylabel="f(input)",
-            title=f"{function.name}, over the histogram of its inputs",
+            xlabel="input", ylabel="f(input)", title=f"{name}, over the histogram of inputs"
         )
     return figure
 

@@ -57,8 +57,8 @@ class TappedNetwork final : public Network {
       }
     }
     if (!record_.wants_curvature) return;
-    const std::span padded(values.data, values.rows * values.stride);
-    inner_->activation().curvature(padded, padded);
+    for (Index r = 0; r < values.rows; ++r)
+      inner_->activation().curvature(values.row(r), values.row(r));
     std::array<double, steps_at_once> totals{};
     dot_rows(values, ones_, totals);
     for (const double total : totals) record_.curvature_sum += total;

@@ -1,6 +1,7 @@
 #include "millpond/parts/esn.hpp"
 
 #include "base/fields.hpp"
+#include "base/statistics.hpp"
 #include "parts/esn/network.hpp"
 #include "parts/esn/topology.hpp"
 
@@ -29,6 +30,28 @@ Vector draw_bias(const EsnOptions& options) {
   return bias;
 }
 
+void round_to_bits(std::span<double> weights, Index bits) {
+  double largest = 0;
+  Moments size;
+  for (const double weight : weights) {
+    largest = std::max(largest, std::abs(weight));
+    if (weight != 0) size.add(std::abs(weight));
+  }
+  const double step = largest / (std::exp2(real(bits - 1)) - 1);
+  for (double& weight : weights) {
+    if (weight == 0) continue;
+    weight = bits == 1 ? std::copysign(size.mean(), weight) : step * std::round(weight / step);
+  }
+}
+
+/// A search varies the shares of three or more activations one by one.
+std::vector<std::string> share_names(const EsnOptions& options) {
+  std::vector<std::string> names;
+  for (Index i = 0; options.mix && i < std::ssize(*options.mix); ++i)
+    names.push_back(concat("mix_", i));
+  return names;
+}
+
 }  // namespace
 
 void list_fields(EsnOptions& options, Fields& fields) {
@@ -53,6 +76,11 @@ void list_fields(EsnOptions& options, Fields& fields) {
   fields.optional("recurrent_weights", options.recurrent_weights);
   fields.optional("input_weights", options.input_weights);
   fields.optional("bias_weights", options.bias_weights);
+  fields.optional("mix", options.mix, Range::at_least(0));
+  fields("state_noise", options.state_noise, Range::at_least(0));
+  fields.optional("state_bits", options.state_bits, Range::count(1, 48));
+  fields.automatic("state_range", options.state_range);
+  fields.optional("weight_bits", options.weight_bits, Range::count(1, 48));
 }
 
 Esn::Esn(EsnOptions options) : options_(checked(std::move(options))) {
@@ -66,9 +94,19 @@ Esn::Esn(EsnOptions options) : options_(checked(std::move(options))) {
   }
   if (options_.input_weights) require_units("input_weights", options_.input_weights->rows());
   if (options_.bias_weights) require_units("bias_weights", std::ssize(*options_.bias_weights));
+  const Index listed = unit_activations().size();
+  require(listed == 1 || listed == options_.units, "activation must list one for each of the ",
+          options_.units, " units, got ", listed, "; to share the units among them, give `mix`");
+  const Vector range = options_.state_range.value_or(Vector{0, 1});
+  require(range.size() == 2 && range[0] < range[1], "state_range must be a low and a high level");
 }
 
-Esn Esn::from_weights(EsnWeights weights, Activation activation, OneOrEach leak_rate) {
+Activations Esn::unit_activations() const {
+  return options_.mix ? options_.activation.shared_out(*options_.mix, options_.units)
+                      : options_.activation;
+}
+
+Esn Esn::from_weights(EsnWeights weights, Activations activation, OneOrEach leak_rate) {
   return Esn({.units = weights.recurrent.size(),
               .activation = std::move(activation),
               .spectral_radius = std::nullopt,
@@ -96,6 +134,11 @@ EsnWeights Esn::weights(Index inputs) const {
     for (Index c = 0; c < inputs; ++c) weights.input(unit, c) *= options_.input_scaling.of(c);
     weights.bias[unit] *= options_.bias_scaling;
   }
+  if (const auto bits = options_.weight_bits) {
+    round_to_bits(weights.recurrent.values, *bits);
+    round_to_bits(weights.input, *bits);
+    round_to_bits(weights.bias, *bits);
+  }
   return weights;
 }
 
@@ -105,12 +148,18 @@ NetworkPtr Esn::restore_network(const Value& stored) { return EsnNetwork::restor
 
 ReservoirPtr Esn::with(const Value& changes) const {
   const auto parameter_names = Activation::parameter_names();
+  const auto shares = share_names(options_);
+  EsnOptions changed = options_;
   Value of_esn;
   Value of_activation;
   for (const auto& [name, value] : changes.map()) {
-    (std::ranges::contains(parameter_names, name) ? of_activation : of_esn).set(name, value);
+    if (const auto share = std::ranges::find(shares, name); share != shares.end()) {
+      (*changed.mix)[share - shares.begin()] = value.number(name);
+    } else {
+      (std::ranges::contains(parameter_names, name) ? of_activation : of_esn).set(name, value);
+    }
   }
-  EsnOptions changed = read_options(of_esn, options_);
+  changed = read_options(of_esn, std::move(changed));
   changed.activation = changed.activation.with(of_activation);
   return std::make_shared<Esn>(std::move(changed));
 }
@@ -118,6 +167,7 @@ ReservoirPtr Esn::with(const Value& changes) const {
 std::vector<std::string> Esn::option_names() const {
   std::vector<std::string> names = Reservoir::option_names();
   for (const std::string_view name : Activation::parameter_names()) names.emplace_back(name);
+  names.append_range(share_names(options_));
   return names;
 }
 
@@ -126,8 +176,7 @@ NetworkPtr Esn::build_network(Index inputs, const TrainingInputs& training) cons
     const std::vector<Matrix> sequences = training();
     return adapt(std::vector<ConstView>(sequences.begin(), sequences.end())).build(inputs);
   }
-  return std::make_shared<EsnNetwork>(weights(inputs), options_.activation, options_.leak_rate,
-                                      options_.seed);
+  return std::make_shared<EsnNetwork>(*this, inputs);
 }
 
 }  // namespace millpond

@@ -2,29 +2,32 @@
 
 #include <algorithm>
 
-#include "base/checks.hpp"
+#include "base/fields.hpp"
 #include "base/vector_ops.hpp"
 #include "parts/stepping.hpp"
 
 namespace millpond {
 
-EsnNetwork::EsnNetwork(EsnWeights weights, Activation activation, const OneOrEach& leak_rate,
-                       Seed seed)
+EsnNetwork::EsnNetwork(const Esn& esn, EsnWeights weights)
     : units_(weights.recurrent.size()),
       recurrent_(std::move(weights.recurrent)),
       product_(recurrent_),
       input_columns_(weights.input.cols(), SparseProduct::padded_size(units_)),
       bias_(1, input_columns_.cols()),
       leak_rates_(1, input_columns_.cols()),
-      activation_(std::move(activation)),
-      leaks_(std::ranges::min(leak_rate) < 1),
-      draws_(activation_.is_random()),
-      curve_(activation_.curve()),
+      activation_(esn.unit_activations()),
+      device_(esn.options(), activation_),
+      leaks_(std::ranges::min(esn.options().leak_rate) < 1),
+      draws_(activation_.is_random() || device_.is_noisy()),
+      is_fused_(activation_.size() == 1 && !activation_.is_random()),
+      curve_(is_fused_ ? activation_.of(0).curve()
+                       : kernels::Curve{kernels::Shape::identity, -infinity, infinity, nullptr, 0}),
       windows_(product_.windows()),
-      seed_(seed) {
+      seed_(esn.options().seed) {
   copy(transposed(weights.input), input_columns_.view().slice_cols(0, units_));
   std::ranges::copy(weights.bias, bias_.begin());
-  for (Index unit = 0; unit < units_; ++unit) leak_rates_(0, unit) = leak_rate.of(unit);
+  for (Index unit = 0; unit < units_; ++unit)
+    leak_rates_(0, unit) = esn.options().leak_rate.of(unit);
 }
 
 Network::Sizes EsnNetwork::sizes() const {
@@ -32,7 +35,7 @@ Network::Sizes EsnNetwork::sizes() const {
           units_,
           units_ + (draws_ ? 1 : 0),
           (1 + steps_at_once()) * bias_.cols() + 2 * SparseProduct::guarded_size(units_),
-          !draws_,
+          !draws_ && device_.is_ideal(),
           1,
           std::ssize(recurrent_.values) + input_columns_.size()};
 }
@@ -70,8 +73,11 @@ void EsnNetwork::advance(ConstView inputs, std::span<double> state, std::span<do
                                            .x = current.data(),
                                            .sums = drive.data(),
                                            .y = next.data()});
-    if (draws_) activation_.draw(drive, next, seed_, step_number(state[units_]++));
+    if (draws_) state[units_] = device_.next_draw(state[units_], inputs.row(t));
+    const Index draw = draws_ ? step_number(state[units_]) - 1 : 0;
+    if (!is_fused_) activation_.draw(drive.first(units_), next.first(units_), seed_, draw);
     if (leaks_) kernels::active().leak(leak_rates_.data(), current.data(), padded, next.data());
+    if (!device_.is_ideal()) device_.spoil(next, draw);
     std::swap(current, next);
     std::ranges::copy(current.first(units_), features.row(t).begin());
   }
@@ -82,22 +88,23 @@ Value EsnNetwork::store() const {
   const auto by_unit = [&](const Matrix& rows) {
     return transposed(rows.view().slice_cols(0, units_));
   };
-  return {{"kind", "esn"},
-          {"recurrent", recurrent_.to_value()},
-          {"input", by_unit(input_columns_)},
-          {"bias", by_unit(bias_)},
-          {"activation", activation_.to_value()},
-          {"leak_rate", by_unit(leak_rates_)},
-          {"seed", seed_}};
+  return Value{{"kind", "esn"},
+               {"recurrent", recurrent_.to_value()},
+               {"input", by_unit(input_columns_)},
+               {"bias", by_unit(bias_)},
+               {"activation", activation_.to_value()},
+               {"leak_rate", by_unit(leak_rates_)},
+               {"seed", seed_}}
+      .with(device_.settings());
 }
 
 NetworkPtr EsnNetwork::restore(const Value& stored) {
   const Matrix& input = stored["input"].matrix();
-  const Esn checked = Esn::from_weights(
+  const Esn plain = Esn::from_weights(
       {SparseMatrix::from_value(stored["recurrent"]), input, stored["bias"].numbers()},
-      Activation::from_value(stored["activation"]), stored["leak_rate"].numbers());
-  return std::make_shared<EsnNetwork>(checked.weights(input.cols()), checked.options().activation,
-                                      checked.options().leak_rate, stored["seed"].integer());
+      Activations::from_value(stored["activation"]), stored["leak_rate"].numbers());
+  return plain.with(entries_among(stored, {"seed", "state_noise", "state_bits", "state_range"}))
+      ->build(input.cols());
 }
 
 }  // namespace millpond

@@ -2,12 +2,13 @@
 
 #include "base/sparse_product.hpp"
 #include "millpond/parts/esn.hpp"
+#include "parts/esn/device.hpp"
 
 namespace millpond {
 
 class EsnNetwork final : public Network {
  public:
-  EsnNetwork(EsnWeights weights, Activation activation, const OneOrEach& leak_rate, Seed seed);
+  EsnNetwork(const Esn& esn, Index inputs) : EsnNetwork(esn, esn.weights(inputs)) {}
 
   EsnNetwork(const EsnNetwork&) = delete;
   EsnNetwork& operator=(const EsnNetwork&) = delete;
@@ -24,9 +25,11 @@ class EsnNetwork final : public Network {
   Value store() const override;
   static NetworkPtr restore(const Value& stored);
 
-  const Activation& activation() const { return activation_; }
+  const Activations& activation() const { return activation_; }
 
  private:
+  EsnNetwork(const Esn& esn, EsnWeights weights);
+
   /// Wide inputs are multiplied for several steps at once, which reads their weights only once.
   Index steps_at_once() const { return input_columns_.rows() < 12 ? 0 : 32; }
 
@@ -37,9 +40,12 @@ class EsnNetwork final : public Network {
   Matrix input_columns_;
   Matrix bias_;
   Matrix leak_rates_;
-  Activation activation_;
+  Activations activation_;
+  Device device_;
   bool leaks_;
   bool draws_;
+  /// Otherwise the activation has a pass of its own.
+  bool is_fused_;
   // They point into the members above, which is why the class cannot be copied.
   kernels::Curve curve_;
   kernels::Slices windows_;

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "base/checks.hpp"
+#include "base/fields.hpp"
 #include "base/parallel.hpp"
-#include "parts/esn/network.hpp"
+#include "millpond/parts/esn.hpp"
 
 namespace millpond {
 
@@ -12,9 +12,9 @@ namespace millpond {
 Esn Esn::adapt(std::span<const ConstView> sequences) const {
   require(!sequences.empty(), "there is no sequence to adapt to");
   const Index units = options_.units;
-  const Activation& f = options_.activation;
+  const Activations f = unit_activations();
   EsnWeights weights = this->weights(sequences.front().cols);
-  Stream linear_part(std::make_shared<EsnNetwork>(weights, "identity", 1.0, 0));
+  Stream linear_part(from_weights(weights, "identity").build(weights.input.cols()));
   Vector gains(units, 1.0);
   Vector offsets(units);
   Matrix work(5, units);
@@ -53,9 +53,10 @@ Esn Esn::adapt(std::span<const ConstView> sequences) const {
     for (double& weight : weights.input.row(i)) weight *= gains[i];
     weights.bias[i] = gains[i] * weights.bias[i] + offsets[i];
   }
-  Esn adapted = from_weights(std::move(weights), f, options_.leak_rate);
-  adapted.options_.seed = options_.seed;
-  return adapted;
+  const Esn adapted = from_weights(std::move(weights), f, options_.leak_rate);
+  const Value kept = entries_among(
+      write_options(options_), {"seed", "state_noise", "state_bits", "state_range", "weight_bits"});
+  return Esn(read_options(kept, adapted.options_));
 }
 
 }  // namespace millpond

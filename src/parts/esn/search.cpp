@@ -40,11 +40,23 @@ std::vector<Dimension> activation_space(bool is_precise) {
   };
 }
 
+std::vector<Dimension> mix_space(const EsnOptions& options) {
+  if (options.activation.size() == 2) return {{.name = "mix"}};
+  std::vector<Dimension> space;
+  for (Index i = 0; i < options.activation.size(); ++i)
+    space.push_back({.name = concat("mix_", i), .low = 0.02, .high = 1, .log = true});
+  return space;
+}
+
 }  // namespace
 
 std::vector<Dimension> Esn::search_space(Aim aim, Index inputs) const {
   const bool is_precise = aim == Aim::valid_time;
-  std::vector<Dimension> space = activation_space(is_precise);
+  // A user's own curve, or a list of them, stands for a device, which a search cannot change.
+  const bool is_given = options_.activation.size() > 1 || options_.activation.of(0).is_custom();
+  std::vector<Dimension> space = options_.mix ? mix_space(options_)
+                                 : is_given   ? std::vector<Dimension>()
+                                              : activation_space(is_precise);
   const auto add = [&](std::string name, double low, double high) -> Dimension& {
     return space.emplace_back(
         Dimension{.name = std::move(name), .low = low, .high = high, .log = true});
