@@ -22,6 +22,12 @@ void bind_reservoir(nb::module_& module) {
         return Esn(read_options<EsnOptions>(settings.without("kind"))).adapt(sequences).settings();
       },
       Computing());
+  module.def(
+      "stored_network",
+      [](const Value& settings, const Value& inputs) {
+        return make_reservoir(settings)->build(inputs.integer("inputs"))->store();
+      },
+      Computing());
   module.def("require_room", [](const Value& settings, Index rows) {
     make_reservoir(settings)->require_room(rows);
   });

@@ -18,7 +18,10 @@ from ._reservoirs.activation import Activation as Activation
 from ._reservoirs.analogue import Analogue as Analogue
 from ._reservoirs.custom import CustomReservoir as CustomReservoir
 from ._reservoirs.embedding import Embedding as Embedding
+from ._reservoirs.es2n import ES2N as ES2N
 from ._reservoirs.esn import ESN as ESN
+from ._reservoirs.euler import EulerNetwork as EulerNetwork
+from ._reservoirs.lif import LIF as LIF
 from ._reservoirs.local import Local as Local
 from ._reservoirs.nvar import NVAR as NVAR
 from ._reservoirs.reservoir import Reservoir as Reservoir

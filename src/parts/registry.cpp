@@ -3,7 +3,10 @@
 #include "base/fields.hpp"
 #include "millpond/parts/analogue.hpp"
 #include "millpond/parts/embedding.hpp"
+#include "millpond/parts/es2n.hpp"
 #include "millpond/parts/esn.hpp"
+#include "millpond/parts/euler.hpp"
+#include "millpond/parts/lif.hpp"
 #include "millpond/parts/local.hpp"
 #include "millpond/parts/nvar.hpp"
 #include "millpond/parts/sorn.hpp"
@@ -13,6 +16,11 @@
 
 namespace millpond {
 namespace {
+
+template <class... Kinds>
+std::vector<ReservoirKind> kinds_of() {
+  return {ReservoirKind::of<Kinds>()...};
+}
 
 class Registry {
  public:
@@ -38,15 +46,8 @@ class Registry {
 
  private:
   std::mutex mutex_;
-  std::vector<ReservoirKind> kinds_{
-      ReservoirKind::of<Esn>(),       //
-      ReservoirKind::of<Sorn>(),      //
-      ReservoirKind::of<Nvar>(),      //
-      ReservoirKind::of<Stack>(),     //
-      ReservoirKind::of<Local>(),     //
-      ReservoirKind::of<Analogue>(),  //
-      ReservoirKind::of<Window>(),   ReservoirKind::of<Embedding>(),
-  };
+  std::vector<ReservoirKind> kinds_ = kinds_of<Esn, Sorn, Nvar, Stack, Local, Analogue, Window,
+                                               Embedding, Es2n, EulerNetwork, Lif>();
   Index built_in_ = std::ssize(kinds_);
 };
 

@@ -13,6 +13,12 @@ RESERVOIRS = {
     "random slopes": mp.ESN(21, "rrelu(bound=3)", topology="erdos_renyi"),
     "plastic": mp.ESN(21, plastic_epochs=1),
     "sorn": mp.SORN(60, symbols=4, input_units=4, plastic_steps=300, noise_variance=0.01),
+    "device": mp.ESN(
+        21, ["sin", "rrelu", "tanh"] * 7, state_noise=0.01, state_bits=6, weight_bits=5
+    ),
+    "es2n": mp.ES2N(21),
+    "euler": mp.EulerNetwork(21),
+    "lif": mp.LIF(21),
     "nvar": mp.NVAR(order=1),
     "embedding": mp.Embedding(units=10, delays=2, traces=1),
     "window": mp.Window(rows=12, units=5),
