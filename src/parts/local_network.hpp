@@ -1,53 +1,37 @@
 #pragma once
 
 #include "base/checks.hpp"
+#include "parts/neighbourhoods.hpp"
 #include "parts/stepping.hpp"
 
 namespace millpond {
-
-/// How a periodic field is cut into overlapping stretches.
-struct Neighbourhoods {
-  Index groups;
-  Index width;
-  Index overlap;
-
-  Index seen() const { return width + 2 * overlap; }
-  void gather(std::span<const double> field, Index group, std::span<double> stretch) const {
-    const Index size = groups * width;
-    Index c = ((group * width - overlap) % size + size) % size;
-    for (double& value : stretch) {
-      value = field[c];
-      if (++c == size) c = 0;
-    }
-  }
-};
 
 /// One network, run on each neighbourhood with a state of its own.
 class LocalNetwork final : public Network {
  public:
   LocalNetwork(NetworkPtr inner, Neighbourhoods cut)
-      : inner_(std::move(inner)), part_(inner_->sizes()), cut_(cut) {
-    require(cut.width > 0 &&
-                real(cut.groups) * real(std::max({part_.features, part_.state, cut.width})) <=
+      : inner_(std::move(inner)), part_(inner_->sizes()), cut_(std::move(cut)) {
+    require(cut_.seen() == part_.inputs &&
+                real(cut_.groups()) * real(std::max(part_.features, part_.state)) <=
                     real(4 * limits::units),
-            "the local reservoirs are empty, or over the limit on units");
+            "the local reservoirs do not fit the field, or are over the limit on units");
   }
 
   const NetworkPtr& inner() const { return inner_; }
   const Neighbourhoods& cut() const { return cut_; }
 
   Sizes sizes() const override {
-    return {cut_.groups * cut_.width,
-            cut_.groups * part_.features,
-            cut_.groups * part_.state,
+    return {cut_.channels(),
+            cut_.groups() * part_.features,
+            cut_.groups() * part_.state,
             aligned_scratch(part_) + part_.inputs,
             part_.is_smooth,
-            cut_.groups,
-            cut_.groups * part_.products};
+            cut_.groups(),
+            cut_.groups() * part_.products};
   }
 
   void start(std::span<double> state) const override {
-    for (Index group = 0; group < cut_.groups; ++group)
+    for (Index group = 0; group < cut_.groups(); ++group)
       inner_->start(state.subspan(group * part_.state, part_.state));
   }
 
@@ -55,7 +39,7 @@ class LocalNetwork final : public Network {
                View features) const override {
     const auto stretch = scratch.last(part_.inputs);
     for (Index t = 0; t < inputs.rows; ++t) {
-      for (Index group = 0; group < cut_.groups; ++group) {
+      for (Index group = 0; group < cut_.groups(); ++group) {
         cut_.gather(inputs.row(t), group, stretch);
         inner_->advance(
             as_row(stretch), state.subspan(group * part_.state, part_.state),
@@ -66,10 +50,8 @@ class LocalNetwork final : public Network {
   }
 
   Value store() const override {
-    return {{"kind", "local"},
-            {"inner", inner_->store()},
-            {"groups", cut_.groups},
-            {"overlap", cut_.overlap}};
+    return Value{{"kind", Local::kind}, {"inner", inner_->store()}}.with(
+        write_options(cut_.options()));
   }
 
  private:

@@ -26,6 +26,26 @@ ForecasterOptions staged() {
           .fill_gaps = true};
 }
 
+TEST(Stream, StepsDevicesAndCellsWithoutAllocating) {
+  const Vector x{0, 1, 2, 3, 4, 5};
+  const std::vector<Activation> two{"sin", Activation::from_samples(x, x)};
+  const Esn device(
+      {.units = 13, .activation = two, .mix = Vector{0.4}, .state_noise = 0.1, .state_bits = 5});
+  const Matrix inputs = random_matrix(20, 6);
+  for (const ReservoirPtr& reservoir :
+       {device.with({}), Es2n({.units = 19}).with({}), EulerNetwork({.units = 13}).with({}),
+        Lif({.units = 13}).with({}),
+        Local(device.with({}), {2, 1, {2, 3}, {Edge::open}}).with({})}) {
+    Stream stream(restore_network(reservoir->build(6)->store()));
+    Matrix features(20, stream.network()->sizes().features);
+    const Index before = allocations();
+    for (Index t = 0; t < 20; ++t)
+      std::ranges::copy(stream.step(inputs.row(t)), features.row(t).begin());
+    EXPECT_EQ(allocations(), before);
+    EXPECT_EQ(features, reservoir->run(inputs));
+  }
+}
+
 TEST(Stages, UndoWhatTheyDo) {
   const Matrix series = monthly(60);
   const ConstView views[] = {series};
