@@ -1,4 +1,4 @@
-#include "common.hpp"
+#include "shared.hpp"
 
 namespace millpond::python {
 namespace {
@@ -11,12 +11,42 @@ std::string_view condition_name(Condition condition) {
 
 Sorn sorn_of(const Value& settings) { return Sorn::restore(settings); }
 
+/// `teacher` is a Teacher of sorn_learning.py. Python gets copies, which it is free to keep.
+Learning learning_of(nb::object teacher) {
+  Learning learning;
+  const auto given = nb::cast<Value>(teacher.attr("given"));
+  const Shared calls(std::move(teacher));
+  if (const Value* rewards = given.find("rewards"))
+    learning.reward = reward_from(rewards->numbers());
+  if (const Value* targets = given.find("targets"))
+    learning.reward = reward_for_matching(targets->numbers());
+  if (given["computes_reward"].flag()) {
+    learning.reward = [calls](const SornStep& step) {
+      return calls.call<double>("reward", step.index, step.before, step.spikes, step.output);
+    };
+  }
+  if (!given["has_rules"].flag()) return learning;
+  learning.rules.emplace_back([calls](const SornStep& step, const Synapses& synapses) {
+    const auto indices = [](auto all) { return Value(Integers(all.begin(), all.end())); };
+    const auto changed =
+        calls.call<Matrix>("apply_rules", step.index, step.before, step.spikes, step.output,
+                           step.reward, indices(synapses.sources), indices(synapses.targets),
+                           synapses.weights, synapses.thresholds);
+    std::ranges::copy(changed.row(0).first(synapses.weights.size()), synapses.weights.begin());
+    std::ranges::copy(changed.row(0).last(synapses.thresholds.size()), synapses.thresholds.begin());
+  });
+  return learning;
+}
+
 void bind_network(nb::module_& module) {
   model_class<Sorn>(module, "Sorn")
       .def_static("from_settings", &sorn_of)
       .def("settings", &Sorn::settings);
   module.def("static_sorn", [](const Value& settings) {
     return Sorn(as_static(sorn_of(settings).options())).settings();
+  });
+  module.def("sorn_lesion", [](const Value& settings, const std::vector<Index>& units) {
+    return sorn_of(settings).lesion(units).settings();
   });
   module.def("sorn_state",
              [](const Value& settings) { return Matrix(as_row(sorn_of(settings).state())); });
@@ -41,13 +71,20 @@ void bind_network(nb::module_& module) {
            [](const SornRecording& recording) { return Matrix(as_row(recording.activity)); })
       .def("condition",
            [](const SornRecording& recording) { return condition_name(recording.condition); })
+      .def("course",
+           [](const SornRecording& recording) {
+             return list_of(recording.course, [](const SornRecording::Snapshot& kept) -> Value {
+               return Value::List{kept.step, kept.excitatory.to_value(), kept.thresholds};
+             });
+           })
+      .def_ro("outputs", &SornRecording::outputs)
       .def_ro("spread", &SornRecording::spread);
-  module.def(
-      "sorn_record",
-      [](const Value& settings, ConstView symbols, bool plastic, bool raster, bool spread) {
-        return sorn_of(settings).record(symbols, {plastic, raster, spread});
-      },
-      Computing());
+  module.def("sorn_record", [](const Value& settings, ConstView symbols, bool plastic, bool raster,
+                               bool spread, Index every, nb::object teacher) {
+    const RecordOptions options{plastic, raster, spread, every, learning_of(std::move(teacher))};
+    const Computation computing;
+    return sorn_of(settings).record(symbols, options);
+  });
 }
 
 void bind_analysis(nb::module_& module) {
@@ -81,10 +118,12 @@ void bind_tasks(nb::module_& module) {
       .def("sequence", &WordTask::sequence)
       .def(
           "score",
-          [](const WordTask& task, const Value& settings, Index readout_steps, Seed seed) -> Value {
+          [](const WordTask& task, const Value& settings, Index readout_steps, Seed seed,
+             double lesion, Index recovery_steps) -> Value {
             const Sorn network = sorn_of(settings);
-            const WordScores s = score_word_task(
-                network, task, {network.options().plastic_steps, readout_steps, false, seed});
+            const WordScores s = score_word_task(network, task,
+                                                 {network.options().plastic_steps, readout_steps,
+                                                  false, seed, lesion, recovery_steps});
             return Value::List{s.score,  s.letter_score, s.rate,    s.inactive,
                                s.spread, s.correlation,  s.entropy, condition_name(s.condition)};
           },

@@ -9,9 +9,12 @@ from . import _core
 from ._base.arrays import Array
 from ._base.settings import plain
 from ._data.door import as_values
-from ._reservoirs.sorn import SORN, Condition
+from ._reservoirs.sorn import SORN
+from ._reservoirs.sorn_learning import Step
+from ._reservoirs.sorn_recording import Condition
 
 __all__ = [
+    "Step",
     "WordTask",
     "avalanches",
     "counting",
@@ -55,13 +58,30 @@ class WordTask:
     def sequence(self, steps: int, seed: int = 0) -> WordSequence:
         return WordSequence(*self._core.sequence(steps, seed).T.astype(np.int64))
 
-    def score(self, network: SORN, readout_steps: int = 5000, seed: int = 0) -> WordScores:
+    def score(
+        self,
+        network: SORN,
+        readout_steps: int = 5000,
+        seed: int = 0,
+        *,
+        lesion: float = 0.0,
+        recovery_steps: int = 0,
+    ) -> WordScores:
         """Adapt for the network's `plastic_steps`, freeze, then train and test a readout.
+
+        A network with `outputs` is rewarded for naming the next letter, and they give its
+        `letter_score`.
+
+        Args:
+            lesion: The share of the excitatory units to silence after adapting.
+            recovery_steps: Plastic steps that follow the lesion.
 
         >>> counting(4).score(SORN()).score > 0.95
         True
         """
-        return WordScores(*self._core.score(plain(network), readout_steps, seed))
+        return WordScores(
+            *self._core.score(plain(network), readout_steps, seed, lesion, recovery_steps)
+        )
 
 
 def counting(n: int) -> WordTask:

@@ -17,6 +17,20 @@ double accuracy(ConstView outputs, ConstView truth) {
   return right / real(outputs.rows);
 }
 
+/// A larger share takes the same units, and more.
+std::vector<Index> lesioned_units(Index units, const WordProtocol& protocol) {
+  Range{0, 1}.check("lesion", protocol.lesion);
+  std::vector<Index> order = Random(protocol.seed, Purpose::lesion).shuffled(units);
+  order.resize(std::lround(protocol.lesion * real(units)));
+  return order;
+}
+
+double accuracy_of_outputs(const std::vector<Index>& outputs, ConstView letters) {
+  double right = 0;
+  for (Index t = 1; t < letters.rows; ++t) right += real(outputs[t - 1]) == letters(t, 0) ? 1 : 0;
+  return right / real(letters.rows - 1);
+}
+
 }  // namespace
 
 WordTask WordTask::counting(Index n) {
@@ -81,12 +95,22 @@ WordScores score_word_task(const Sorn& network, const WordTask& task,
   const Index steps = protocol.readout_steps;
   Range::count(0, limits::steps).check("plastic_steps", protocol.plastic_steps);
   Range::count(2, limits::steps).check("readout_steps", steps);
-  const Matrix sequence = task.sequence(protocol.plastic_steps + 2 * steps, protocol.seed);
-  const ConstView training = sequence.slice_rows(protocol.plastic_steps, steps);
-  const ConstView test = sequence.slice_rows(protocol.plastic_steps + steps, steps);
+  Range::count(0, limits::steps).check("recovery_steps", protocol.recovery_steps);
+  const Index plastic = protocol.plastic_steps + protocol.recovery_steps;
+  const Matrix sequence = task.sequence(plastic + 2 * steps, protocol.seed);
+  const ConstView training = sequence.slice_rows(plastic, steps);
+  const ConstView test = sequence.slice_rows(plastic + steps, steps);
 
-  const Sorn adapted =
-      network.adapt(sequence.slice_rows(0, protocol.plastic_steps).slice_cols(0, 1));
+  const bool is_rewarded = network.options().outputs > 0;
+  const auto adapt = [&](const Sorn& before, Index first, Index count) {
+    return before.adapt(
+        sequence.slice_rows(first, count).slice_cols(0, 1),
+        {is_rewarded ? reward_for_matching(column_of(sequence.slice_rows(first + 1, count), 0))
+                     : Reward()});
+  };
+  const Sorn hurt =
+      adapt(network, 0, protocol.plastic_steps).lesion(lesioned_units(network.units(), protocol));
+  const Sorn adapted = adapt(hurt, protocol.plastic_steps, protocol.recovery_steps);
   const SornRecording seen = adapted.record(training.slice_cols(0, 1),
                                             {.plastic = protocol.plastic_readout, .spread = true});
   const SornRecording tested =
@@ -104,16 +128,17 @@ WordScores score_word_task(const Sorn& network, const WordTask& task,
       fit_readout(seen.pseudo_spikes, targets, {.ridge = 0.0, .intercept = false})
           .predict(tested.pseudo_spikes);
   const SpikeStatistics spikes = spike_statistics(seen.spikes);
-  return {
-      accuracy(outputs.view().slice_cols(letters, positions), test.slice_cols(1, 1)) /
-          task.position_optimum,
-      accuracy(outputs.view().slice_cols(0, letters), test.slice_cols(0, 1)) / task.letter_optimum,
-      spikes.rate,
-      spikes.inactive,
-      *seen.spread,
-      spikes.correlation,
-      spikes.entropy,
-      seen.condition};
+  return {accuracy(outputs.view().slice_cols(letters, positions), test.slice_cols(1, 1)) /
+              task.position_optimum,
+          (is_rewarded ? accuracy_of_outputs(tested.outputs, test)
+                       : accuracy(outputs.view().slice_cols(0, letters), test.slice_cols(0, 1))) /
+              task.letter_optimum,
+          spikes.rate,
+          spikes.inactive,
+          *seen.spread,
+          spikes.correlation,
+          spikes.entropy,
+          seen.condition};
 }
 
 }  // namespace millpond

@@ -26,6 +26,20 @@ TEST(Sorn, GrowsPastTheRoomItStartedWith) {
   EXPECT_NEAR(real(grown.values.size()), 150 + 8000 * 0.1 * (150 * 149) / 39800.0, 70);
 }
 
+TEST(Sorn, TakesARuleAndARewardAfterALesion) {
+  const Matrix sequence = WordTask::counting(3).sequence(300, 0);
+  const Sorn network = Sorn({.excitatory = 61, .outputs = 6}).lesion(std::vector<Index>{60});
+  const auto raise_first = [](const SornStep& step, const Synapses& synapses) {
+    synapses.thresholds[0] += step.reward;
+  };
+  const Sorn adapted =
+      Sorn::from_weights(network.weights(), {.intrinsic_plasticity = false})
+          .adapt(sequence.view().slice_cols(0, 1), {reward_from(Vector(300, -0.5)), {raise_first}});
+  const Vector thresholds = adapted.weights().excitatory_thresholds;
+  EXPECT_NEAR(thresholds[0], network.weights().excitatory_thresholds[0] - 150, 1e-9);
+  EXPECT_EQ(thresholds[60], infinity);
+}
+
 TEST(Sequences, AreLearnedAndContinued) {
   const Vector symbols = column_of(WordTask::counting(2).sequence(3000, 1), 0);
   const Sorn network({.excitatory = 100, .plastic_steps = 5000});

@@ -31,6 +31,10 @@ struct WordProtocol {
   /// Leave plasticity on during those.
   bool plastic_readout = false;
   Seed seed = 0;
+  /// The share of the excitatory units, drawn from the seed, to silence after `plastic_steps`; and
+  /// the plastic steps that follow.
+  double lesion = 0;
+  Index recovery_steps = 0;
 };
 
 struct WordScores {
@@ -48,6 +52,7 @@ struct WordScores {
 };
 
 /// Adapts, freezes, and fits a least-squares readout to the pseudo-state, with no reset between.
+/// A network with `outputs` is rewarded for naming the next letter, and they give its letter score.
 WordScores score_word_task(const Sorn& network, const WordTask& task,
                            const WordProtocol& protocol = {});
 

@@ -8,6 +8,7 @@
 #include "millpond/base/random.hpp"
 #include "millpond/base/sparse.hpp"
 #include "millpond/parts/reservoir.hpp"
+#include "millpond/parts/sorn_learning.hpp"
 
 namespace millpond {
 
@@ -47,6 +48,10 @@ struct SornOptions {
   /// How long a task lets it adapt to the training inputs, which repeat as needed. 0 is static.
   Index plastic_steps = 50'000;
   Seed seed = 0;
+
+  /// Output units, of which one fires at each step. Their weights learn from reward, at this rate.
+  Index outputs = 0;
+  double output_rate = 0.002;
 };
 
 /// The reservoir to compare a SORN with: no plasticity, and the thresholds that suit that best.
@@ -57,8 +62,11 @@ struct SornWeights {
   SparseMatrix excitatory;
   Matrix inhibitory_to_excitatory;
   Matrix excitatory_to_inhibitory;
+  /// Infinite for a unit that is lesioned.
   Vector excitatory_thresholds;
   Vector inhibitory_thresholds;
+  /// As `Sorn::state`. Empty is silence.
+  Vector state = {};
 };
 
 /// Whether the units keep any activity of their own, apart from what the input forces.
@@ -70,6 +78,10 @@ struct RecordOptions {
   bool raster = true;
   /// Measure how a flipped unit spreads.
   bool spread = false;
+  /// Keep the weights and thresholds at the start, at the end, and every so many steps; 0 never.
+  Index every = 0;
+  /// These need `plastic`.
+  Learning learning = {};
 };
 
 struct SornRecording;
@@ -86,14 +98,16 @@ struct Memory;
 class Sorn final : public Reservoir {
  public:
   explicit Sorn(const SornOptions& options = {});
-  /// The sizes in `options` are taken from the weights. Inhibitory units are put in order of
-  /// threshold, as they always are.
+  /// Tasks use it as it is: `plastic_steps` becomes 0, and the sizes are those of the weights.
+  /// Inhibitory units are put in order of threshold, as they always are.
   static Sorn from_weights(const SornWeights& weights, SornOptions options = {});
 
   /// The network after these steps with plasticity on. It carries on from where the last `adapt`
   /// or `record` ended, so pieces give the same spikes as the whole. Tasks then keep it frozen.
-  Sorn adapt(ConstView symbols) const;
+  Sorn adapt(ConstView symbols, Learning learning = {}) const;
   SornRecording record(ConstView symbols, const RecordOptions& options = {}) const;
+  /// A copy in which these excitatory units never fire, whatever their input. Their synapses stay.
+  Sorn lesion(std::span<const Index> units) const;
 
   const SornOptions& options() const { return options_; }
   SornWeights weights() const;
@@ -132,6 +146,15 @@ struct SornRecording {
   std::optional<double> spread = {};
   /// Over the last thousand steps.
   Condition condition = Condition::active;
+  /// The output unit that fired at each step, if there are any.
+  std::vector<Index> outputs = {};
+
+  struct Snapshot {
+    Index step;
+    SparseMatrix excitatory;
+    Vector thresholds;
+  };
+  std::vector<Snapshot> course = {};
 };
 
 void list_fields(SornOptions& options, Fields& fields);

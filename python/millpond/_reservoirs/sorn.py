@@ -1,6 +1,7 @@
 import dataclasses
 import os
 import warnings
+from collections.abc import Callable, Sequence, Set
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -12,14 +13,13 @@ from .._base.options import suggesting
 from .._base.settings import Setting, to_sparse
 from .._data.door import as_values
 from .reservoir import Reservoir
+from .sorn_learning import Rule, Step, Teacher
+from .sorn_recording import Recording, recording_of
 
 Auto = Literal["auto"]
-Condition = Literal["active", "silent", "saturated"]
 
 
-class SornWeights(NamedTuple):
-    """Entry (i, j) leads from unit j to unit i. Inhibitory units are in order of threshold."""
-
+class _Arrays(NamedTuple):
     excitatory: Any
     """A scipy.sparse array."""
     inhibitory_to_excitatory: Array
@@ -28,20 +28,19 @@ class SornWeights(NamedTuple):
     inhibitory_thresholds: Array
 
 
-class Recording(NamedTuple):
-    """What a SORN did. The rasters are (steps, units), and empty unless asked for."""
+class SornWeights(_Arrays):
+    """Entry (i, j) leads from unit j to unit i. Inhibitory units are in order of threshold.
 
-    network: "SORN"
-    """The network afterwards."""
-    spikes: Array
-    pseudo_spikes: Array
-    """What the excitatory units would have done without each step's own input."""
-    inhibitory_spikes: Array
-    activity: Array
-    """The number of excitatory spikes at each step."""
-    spread: float
-    """How many units differ one step after one is flipped. Above 1 is supercritical."""
-    condition: Condition
+    A lesioned unit's threshold is infinite.
+    """
+
+    network: "SORN | None" = None
+    """Where they came from. `from_weights` keeps its options and its activity."""
+
+    def _replace(self, **changes: Any) -> "SornWeights":
+        changed = super()._replace(**changes)
+        changed.network = self.network
+        return changed
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -64,7 +63,9 @@ class SORN(Reservoir, kind="sorn"):
         inhibitory_stdp, inhibitory_density, pruning, growth, noise_variance: The extension of
             Zheng, Dimitrakakis and Triesch (2013).
         plastic_steps: How long a task lets it adapt to the training inputs. 0 is static.
-        learned: Set by `adapt`, `record` and `from_weights`.
+        learned: Set by `adapt`, `record`, `lesion` and `from_weights`.
+        outputs, output_rate: Output units, of which one fires at each step, and the rate at which
+            their weights learn from reward.
 
     >>> import millpond as mp
     >>> symbols = mp.sorn.counting(4).sequence(6000).symbols
@@ -95,48 +96,86 @@ class SORN(Reservoir, kind="sorn"):
     plastic_steps: int = 50_000
     seed: int = 0
     learned: dict[str, Any] | None = None
+    outputs: int = 0
+    output_rate: float = 0.002
 
     @staticmethod
     def from_weights(weights: SornWeights | tuple[Any, ...], **options: Setting) -> "SORN":
-        """A network that starts from these weights, given in the order of `weights()`."""
+        """A network with these weights, given in the order of `weights()`. Tasks use it as it is.
+
+        Weights from `weights()` bring their network's options and activity, changed or not.
+        """
         given = SornWeights(*weights)._asdict()
         learned = {k: v if hasattr(v, "tocsr") else as_matrix(k, v) for k, v in given.items()}
-        sizes: dict[str, Any] = {
+        sizes = {
             "excitatory": learned["excitatory"].shape[0],
             "inhibitory": len(learned["inhibitory_thresholds"]),
         }
-        return SORN(**{**sizes, **options}, learned=learned)
+        source = getattr(weights, "network", None) or SORN()
+        settings = source.get_params() | sizes | {"plastic_steps": 0} | options
+        if source.learned and len(source.state) == sum(sizes.values()) + 1:
+            learned = {k: v for k, v in source.learned.items() if k != "scales"} | learned
+        return SORN(**settings | {"learned": learned})
 
-    def adapt(self, symbols: ArrayLike | int) -> "SORN":
+    @suggesting
+    def adapt(
+        self,
+        symbols: ArrayLike | int,
+        *,
+        reward: ArrayLike | Callable[[Step], float] | None = None,
+        targets: ArrayLike | None = None,
+        rules: Rule | Sequence[Rule] = (),
+    ) -> "SORN":
         """The network after these symbols with plasticity on; a number means so many empty steps.
 
         It carries on from where the last `adapt` or `record` ended, so pieces give the same
         spikes as the whole. Tasks then keep it frozen. Warns if it ends silent or saturated.
+
+        Args:
+            reward: Multiplies each step's STDP change, and teaches any `outputs`. A number for
+                each step, or a function of the `Step`.
+            targets: In place of that, the output that earns 1 at each step. Any other earns 0.
+            rules: Functions that change a `Step`'s weights or thresholds in place, after STDP.
         """
-        recorded = _core.sorn_record(self._to_value(), _steps(symbols), True, False, False)
+        steps = _steps(symbols)
+        teacher = Teacher(len(steps), self.outputs, reward, targets, rules)
+        recorded = _core.sorn_record(self._to_value(), steps, True, False, False, 0, teacher)
         if recorded.condition() != "active":
-            warnings.warn(f"the network is {recorded.condition()}", RuntimeWarning, stacklevel=2)
+            warnings.warn(f"the network is {recorded.condition()}", RuntimeWarning, stacklevel=3)
         return _sorn_from(recorded.network())
 
     @suggesting
     def record(
-        self, symbols: ArrayLike | int, *, plastic: bool = False, raster: bool = True
+        self,
+        symbols: ArrayLike | int,
+        *,
+        plastic: bool = False,
+        raster: bool = True,
+        every: int = 0,
+        reward: ArrayLike | Callable[[Step], float] | None = None,
+        targets: ArrayLike | None = None,
+        rules: Rule | Sequence[Rule] = (),
     ) -> Recording:
         """Carry on, frozen or plastic, and keep what happened.
 
         Args:
             raster: Keep every unit's state. Without it, memory is one number a step.
+            every: Keep the weights and thresholds at the start, the end, and every so many steps.
+            reward, targets, rules: As in `adapt`. They need `plastic`.
         """
-        recorded = _core.sorn_record(self._to_value(), _steps(symbols), plastic, raster, True)
-        return Recording(
-            _sorn_from(recorded.network()),
-            recorded.take_spikes(),
-            recorded.take_pseudo_spikes(),
-            recorded.take_inhibitory_spikes(),
-            recorded.activity()[0],
-            recorded.spread,
-            recorded.condition(),
-        )
+        steps = _steps(symbols)
+        teacher = Teacher(len(steps), self.outputs, reward, targets, rules)
+        recorded = _core.sorn_record(self._to_value(), steps, plastic, raster, True, every, teacher)
+        return recording_of(_sorn_from(recorded.network()), recorded)
+
+    def lesion(self, units: ArrayLike) -> "SORN":
+        """A copy in which these excitatory units, given by number or as a mask, never fire."""
+        chosen = np.asarray(list(units) if isinstance(units, Set) else units)
+        if chosen.dtype == bool and chosen.shape == (self.excitatory,):
+            chosen = np.flatnonzero(chosen)
+        if chosen.size and chosen.dtype.kind not in "iu":
+            raise TypeError(f"units must be whole numbers, or a mask of {self.excitatory}")
+        return _sorn_from(_core.sorn_lesion(self._to_value(), chosen.ravel().tolist()))
 
     def static(self) -> "SORN":
         """The reservoir to compare with: no plasticity, and the thresholds that suit that best."""
@@ -144,9 +183,11 @@ class SORN(Reservoir, kind="sorn"):
 
     def weights(self) -> SornWeights:
         excitatory, inhibition, excitation, *thresholds = _core.sorn_weights(self._to_value())
-        return SornWeights(
+        weights = SornWeights(
             to_sparse(excitatory), inhibition, excitation, *(t.ravel() for t in thresholds)
         )
+        weights.network = self
+        return weights
 
     @property
     def state(self) -> Array:

@@ -4,7 +4,7 @@ from ._activation import activation
 from ._attractor import portrait, spectrum
 from ._backtest import backtest
 from ._forecast import forecast
-from ._sorn import learning, raster, weights
+from ._sorn import learning, plasticity, raster, weights
 from ._sweep import sweep
 from ._tuning import tuning
 
@@ -13,6 +13,7 @@ __all__ = [
     "backtest",
     "forecast",
     "learning",
+    "plasticity",
     "portrait",
     "raster",
     "spectrum",

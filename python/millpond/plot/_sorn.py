@@ -4,7 +4,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from .._reservoirs.sorn import SORN, Recording
+from .._reservoirs.sorn import SORN
+from .._reservoirs.sorn_recording import Recording
 from ..sorn import weight_statistics
 from ._style import ACCENT, DARK, SECOND, panels, styled
 
@@ -57,6 +58,25 @@ def weights(network: SORN) -> Figure:
 
 
 @styled
+def plasticity(recording: Recording, lines: int = 100) -> Figure:
+    """The course of so many of the first weights and thresholds, from `record(..., every=)`."""
+    if not recording.weights:
+        raise ValueError("the recording has no weights; record with every=1000, say")
+    first = recording.weights[0].tocoo()
+    some = slice(None, None, max(first.nnz // lines, 1))
+    courses = [matrix[first.row[some], first.col[some]] for matrix in recording.weights]
+    figure, (above, below) = panels(2, 1, (9, 5.5), sharex=True)
+    above.plot(recording.steps, courses, color=SECOND, alpha=0.4, linewidth=0.7)
+    every = max(recording.thresholds.shape[1] // lines, 1)
+    below.plot(
+        recording.steps, recording.thresholds[:, ::every], color=ACCENT, alpha=0.4, linewidth=0.7
+    )
+    above.set_ylabel("excitatory weight")
+    below.set(xlabel="step", ylabel="threshold")
+    return figure
+
+
+@styled
 def learning(network: SORN, symbols: Any, stages: int = 50) -> Figure:
     """The course of adapting to the symbols (or to so many empty steps), at `stages` points."""
     total = symbols if isinstance(symbols, int) else len(symbols)
@@ -71,7 +91,7 @@ def learning(network: SORN, symbols: Any, stages: int = 50) -> Figure:
             (
                 recording.activity.mean() / network.excitatory,
                 recording.spread,
-                now.excitatory_thresholds.mean(),
+                np.ma.masked_invalid(now.excitatory_thresholds).mean(),
                 weight_statistics(network).log_deviation,
             )
         )

@@ -4,12 +4,6 @@
 
 namespace millpond::sorn {
 
-void require_same_units(const Layout& layout, const Wiring& wiring) {
-  require(layout.excitatory == wiring.excitatory() && layout.inhibitory == wiring.inhibitory(),
-          "the weights are for ", wiring.excitatory(), " excitatory and ", wiring.inhibitory(),
-          " inhibitory units, not ", layout.excitatory, " and ", layout.inhibitory);
-}
-
 SornNetwork::SornNetwork(const Layout& layout, Wiring wiring, InputCode code)
     : layout_(layout), wiring_(std::move(wiring)), code_(std::move(code)) {
   require_same_units(layout_, wiring_);

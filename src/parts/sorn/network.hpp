@@ -22,7 +22,4 @@ class SornNetwork final : public Network {
   InputCode code_;
 };
 
-/// Throws unless the wiring has the layout's numbers of units.
-void require_same_units(const Layout& layout, const Wiring& wiring);
-
 }  // namespace millpond::sorn

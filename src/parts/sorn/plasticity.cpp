@@ -14,11 +14,17 @@ Index as_count(double flag) { return static_cast<Index>(std::bit_cast<std::uint6
 
 }  // namespace
 
-Learner::Learner(const Layout& layout, const InputCode& code, Memory memory)
+Learner::Learner(const Layout& layout, const InputCode& code, Memory memory, Learning learning)
     : layout_(layout),
       code_(code),
       wiring_(std::move(memory.wiring)),
-      state_(std::move(memory.state)) {
+      state_(std::move(memory.state)),
+      output_layer_(std::move(memory.output)),
+      learning_(std::move(learning)) {
+  if (!learning_.rules.empty()) {  // which see the values as weights, so the scales stay at 1
+    wiring_.synapses = wiring_.excitatory_weights().transposed();
+    std::ranges::fill(wiring_.scales, 1.0);
+  }
   make_room();
   for (Index k = 0; layout.options.inhibitory_stdp && k < layout.inhibitory; ++k) {
     Integers& targets = inhibitory_targets_.emplace_back();
@@ -37,16 +43,26 @@ void Learner::make_room() {
   changes_.resize(2 * room_);
 }
 
-const Dynamics& Learner::step(std::span<const double> input, bool plastic) {
+void Learner::step(std::span<const double> input, bool plastic) {
   dynamics_->step(
       input, plastic && layout_.options.intrinsic_plasticity ? wiring_.thresholds.data() : nullptr);
-  return *dynamics_;
+  if (output_layer_.size() > 0)
+    output_ = output_layer_.choose(dynamics_->now.units.first(dynamics_->now.count));
 }
 
-void Learner::learn() {
+void Learner::learn(Index index) {
   constexpr Index steps_between_normalising = 256;
   const SornOptions& options = layout_.options;
-  if (options.stdp) apply_stdp();
+  const Spikes& now = dynamics_->now;
+  SornStep step{index, dynamics_->before.flags, now.flags, output_};
+  if (learning_.reward) {
+    step.reward = learning_.reward(step);
+    require(std::isfinite(step.reward), "the reward at step ", index, " is ", step.reward);
+    if (output_)
+      output_layer_.learn(*output_, now.units.first(now.count), step.reward, options.output_rate);
+  }
+  if (options.stdp && step.reward != 0) apply_stdp(step.reward);
+  if (!learning_.rules.empty()) apply_rules(step);
   if (options.inhibitory_stdp) apply_inhibitory_stdp();
   const bool pruned = options.pruning && prune();
   const bool grew = options.growth && grow();
@@ -61,16 +77,37 @@ void Learner::learn() {
   }
 }
 
-void Learner::apply_stdp() {
-  const Spikes& before = dynamics_->before;
-  const Spikes& now = dynamics_->now;
+void Learner::apply_rules(const SornStep& step) {
+  SparseMatrix& synapses = wiring_.synapses;
+  sources_.clear();
+  for (std::int32_t unit = 0; unit < synapses.size(); ++unit)
+    sources_.resize(synapses.starts[unit + 1], unit);
+  const Vector old_thresholds = wiring_.excitatory_thresholds();
+  const auto thresholds = wiring_.thresholds.row(0).first(layout_.excitatory);
+  for (const PlasticityRule& rule : learning_.rules)
+    rule(step, {sources_, synapses.columns, synapses.values, thresholds});
+  bool is_finite = all_finite(synapses.values);
+  for (double& weight : synapses.values) weight = std::clamp(weight, 0.0, 1.0);
+  for (Index unit = 0; unit < layout_.excitatory; ++unit) {
+    const bool is_lesioned = old_thresholds[unit] == infinity;
+    is_finite &= is_lesioned || std::isfinite(thresholds[unit]);
+    if (is_lesioned) thresholds[unit] = infinity;
+  }
+  require(is_finite, "a rule left a weight or threshold that is not finite, at step ", step.index);
+  needs_normalising_ = true;
+}
+
+void Learner::apply_stdp(double reward) {
+  // A punishment is the same rule with time reversed.
+  const Spikes& before = reward > 0 ? dynamics_->before : dynamics_->now;
+  const Spikes& now = reward > 0 ? dynamics_->now : dynamics_->before;
   const std::int32_t* const targets = wiring_.synapses.columns.data();
   double* const values = wiring_.synapses.values.data();
   double* const scales = wiring_.scales.data();
   std::int32_t* const changed = changed_.data();
 
   double* const changes = changes_.data();
-  const double rate = layout_.options.stdp_rate;
+  const double rate = layout_.options.stdp_rate * std::abs(reward);
 
   Index count = 0;
   const auto select = [&](const Spikes& sources, const double* target_flags) {
@@ -190,7 +227,7 @@ void Learner::apply_inhibitory_stdp() {
 Memory Learner::finish() && {
   dynamics_->save(state_);
   if (layout_.options.inhibitory_stdp) wiring_.sum_inhibition();
-  return {std::move(wiring_), std::move(state_)};
+  return {std::move(wiring_), std::move(state_), std::move(output_layer_)};
 }
 
 }  // namespace millpond::sorn

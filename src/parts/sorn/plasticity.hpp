@@ -8,18 +8,23 @@ namespace millpond::sorn {
 class Learner {
  public:
   /// `layout` and `code` must outlive it.
-  Learner(const Layout& layout, const InputCode& code, Memory memory);
+  Learner(const Layout& layout, const InputCode& code, Memory memory, Learning learning);
   Learner(const Learner&) = delete;
   Learner& operator=(const Learner&) = delete;
 
   /// The neurons' step. Follow it with `learn` if it is plastic.
-  const Dynamics& step(std::span<const double> input, bool plastic);
-  void learn();
+  void step(std::span<const double> input, bool plastic);
+  void learn(Index index);
   Memory finish() &&;
+
+  const Dynamics& dynamics() const { return *dynamics_; }
+  const Wiring& wiring() const { return wiring_; }
+  std::optional<Index> output() const { return output_; }
 
  private:
   void make_room();
-  void apply_stdp();
+  void apply_stdp(double reward);
+  void apply_rules(const SornStep& step);
   bool prune();
   bool grow();
   void apply_inhibitory_stdp();
@@ -29,6 +34,10 @@ class Learner {
   const InputCode& code_;
   Wiring wiring_;
   Vector state_;
+  OutputLayer output_layer_;
+  std::optional<Index> output_;
+  Learning learning_;
+  Integers sources_;
   Index room_ = 0;  // for so many synapses
   Matrix scratch_;
   std::optional<Dynamics> dynamics_;

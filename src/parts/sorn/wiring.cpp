@@ -55,7 +55,20 @@ Vector draw_thresholds(Index count, double most, Random random) {
   return thresholds;
 }
 
+std::vector<Index> in_rising_order(const Vector& thresholds) {
+  std::vector<Index> order(thresholds.size());
+  std::ranges::iota(order, 0);
+  std::ranges::stable_sort(order, {}, [&](Index k) { return thresholds[k]; });
+  return order;
+}
+
 }  // namespace
+
+void require_same_units(const Layout& layout, const Wiring& wiring) {
+  require(layout.excitatory == wiring.excitatory() && layout.inhibitory == wiring.inhibitory(),
+          "the weights are for ", wiring.excitatory(), " excitatory and ", wiring.inhibitory(),
+          " inhibitory units, not ", layout.excitatory, " and ", layout.inhibitory);
+}
 
 Layout::Layout(const SornOptions& given, Index input_channels)
     : options(given),
@@ -98,7 +111,10 @@ Wiring::Wiring(const SornWeights& weights) {
   };
   require_fit("inhibitory_to_excitatory", weights.inhibitory_to_excitatory, count, inhibitors);
   require_fit("excitatory_to_inhibitory", weights.excitatory_to_inhibitory, inhibitors, count);
-  require_fit("excitatory_thresholds", as_column(weights.excitatory_thresholds), count, 1);
+  require_shape("excitatory_thresholds", as_column(weights.excitatory_thresholds), count, 1);
+  require(
+      std::ranges::all_of(weights.excitatory_thresholds, [](double t) { return t > -infinity; }),
+      "excitatory_thresholds must be finite, or infinite for a unit that never fires");
   require_finite("inhibitory_thresholds", as_column(weights.inhibitory_thresholds));
   require(std::ranges::all_of(weights.excitatory.values, [](double w) { return w >= 0; }),
           "excitatory weights cannot be negative");
@@ -106,12 +122,9 @@ Wiring::Wiring(const SornWeights& weights) {
   synapses = weights.excitatory.transposed();
   scales = Matrix(1, SparseProduct::padded_size(count), 1.0);
   thresholds = padded(as_row(weights.excitatory_thresholds), infinity, 1);
-  std::vector<Index> order(inhibitors);
-  std::ranges::iota(order, 0);
-  std::ranges::stable_sort(order, {}, [&](Index k) { return weights.inhibitory_thresholds[k]; });
   inhibition = Matrix(2 * inhibitors + 1, scales.cols());
   excitation = Matrix(count, SparseProduct::padded_size(inhibitors));
-  for (const Index from : order) {
+  for (const Index from : in_rising_order(weights.inhibitory_thresholds)) {
     const Index k = std::ssize(inhibitory_thresholds);
     inhibitory_thresholds.push_back(weights.inhibitory_thresholds[from]);
     for (Index i = 0; i < count; ++i) {
@@ -131,25 +144,38 @@ void Wiring::sum_inhibition() {
   }
 }
 
-SornWeights Wiring::weights() const {
+SparseMatrix Wiring::excitatory_weights() const {
   SparseMatrix divided = synapses;
   for (size_t k = 0; k < divided.values.size(); ++k)
     divided.values[k] /= scales(0, divided.columns[k]);
-  return {divided.transposed(),
+  return divided.transposed();
+}
+
+Vector Wiring::excitatory_thresholds() const {
+  return {thresholds.begin(), thresholds.begin() + excitatory()};
+}
+
+SornWeights Wiring::weights() const {
+  return {excitatory_weights(),
           transposed(inhibition.slice_rows(0, inhibitory()).slice_cols(0, excitatory())),
-          transposed(excitation.view().slice_cols(0, inhibitory())),
-          Vector(thresholds.begin(), thresholds.begin() + excitatory()), inhibitory_thresholds};
+          transposed(excitation.view().slice_cols(0, inhibitory())), excitatory_thresholds(),
+          inhibitory_thresholds};
+}
+
+Value to_value(const SornWeights& weights) {
+  Value value{{"excitatory", weights.excitatory.to_value()},
+              {"inhibitory_to_excitatory", weights.inhibitory_to_excitatory},
+              {"excitatory_to_inhibitory", weights.excitatory_to_inhibitory},
+              {"excitatory_thresholds", weights.excitatory_thresholds},
+              {"inhibitory_thresholds", weights.inhibitory_thresholds}};
+  return weights.state.empty() ? value : value.set("state", weights.state);
 }
 
 // Values and scales are stored apart, since dividing them would change the later rounding.
 Value Wiring::store() const {
-  const SornWeights plain = weights();
-  return {{"excitatory", synapses.transposed().to_value()},
-          {"scales", Vector(scales.begin(), scales.begin() + excitatory())},
-          {"inhibitory_to_excitatory", plain.inhibitory_to_excitatory},
-          {"excitatory_to_inhibitory", plain.excitatory_to_inhibitory},
-          {"excitatory_thresholds", plain.excitatory_thresholds},
-          {"inhibitory_thresholds", plain.inhibitory_thresholds}};
+  return to_value(weights()).with(
+      {{"excitatory", synapses.transposed().to_value()},
+       {"scales", Vector(scales.begin(), scales.begin() + excitatory())}});
 }
 
 Wiring Wiring::restore(const Value& stored) {
@@ -164,6 +190,20 @@ Wiring Wiring::restore(const Value& stored) {
     std::ranges::copy(values, wiring.scales.begin());
   }
   return wiring;
+}
+
+Value Memory::store() const { return wiring.store().with({{"state", state}}).with(output.store()); }
+
+Memory Memory::restore(const Value& stored, const Layout& layout) {
+  Memory memory{Wiring::restore(stored), Vector(layout.state_size()), {}};
+  require_same_units(layout, memory.wiring);
+  memory.output = OutputLayer::restore(stored, layout.options);
+  if (stored.find("state") == nullptr) return memory;
+  const Vector given = memory.state = stored["state"].numbers();
+  require_channels("state", as_row(given), layout.state_size());
+  for (Index k = 0; const Index from : in_rising_order(stored["inhibitory_thresholds"].numbers()))
+    memory.state[layout.excitatory + k++] = given[layout.excitatory + from];
+  return memory;
 }
 
 }  // namespace millpond::sorn

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "millpond/parts/sorn.hpp"
+#include "parts/sorn/output_layer.hpp"
 
 namespace millpond::sorn {
 
@@ -23,6 +23,8 @@ struct Wiring {
   Wiring() = default;
   explicit Wiring(const SornWeights& weights);
   SornWeights weights() const;
+  SparseMatrix excitatory_weights() const;
+  Vector excitatory_thresholds() const;
 
   Index excitatory() const { return synapses.size(); }
   Index inhibitory() const { return std::ssize(inhibitory_thresholds); }
@@ -31,7 +33,7 @@ struct Wiring {
   /// so normalising a unit's inputs changes one number.
   SparseMatrix synapses;
   Matrix scales;
-  /// Infinite in the padding, which therefore never fires.
+  /// Infinite in the padding and in lesioned units, which therefore never fire.
   Matrix thresholds;
 
   /// Row k is the inhibition from unit k. Row inhibitory() + k is the sum of the first k of those:
@@ -51,7 +53,18 @@ struct Wiring {
 struct Memory {
   Wiring wiring;
   Vector state;
+  OutputLayer output;
+
+  Value store() const;
+  /// The inhibitory units of the state follow their thresholds into order.
+  static Memory restore(const Value& stored, const Layout& layout);
 };
+
+/// Throws unless the wiring has the layout's numbers of units.
+void require_same_units(const Layout& layout, const Wiring& wiring);
+
+/// As `Memory::restore` reads it.
+Value to_value(const SornWeights& weights);
 
 SornWeights draw_weights(const Layout& layout);
 
