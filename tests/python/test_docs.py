@@ -21,6 +21,8 @@ PRINTED = {
     "counting": "SORN 0.99 static 0.76",
     "force": "NRMSE 0.04",
     "forecast": "model 4.7 naive 28 seasonal 23 autoregression 4.9 analogue 28, no better than",
+    "lesions": "0.0 1.0 1.0, 0.4 0.78 0.99",
+    "reward": "0.9 The best possible",
     "optuna_search": "ESN units 80, held for about",
     "regress": "reservoir__spectral_radius 0.9 NRMSE 0.19",
 }
