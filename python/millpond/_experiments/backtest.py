@@ -94,7 +94,7 @@ class Backtest:
         """
         return model._with_core(self._core.calibrate(model._core))
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         horizon = len(self._methods["model"]["by_step"])
         is_single = len(self._columns) == 1
         rows = [

@@ -56,7 +56,7 @@ class PanelBacktest:
         """At each step ahead, the share of what followed that the model's intervals held."""
         return pd.Series(np.ravel(self._core.coverage(level)), self.by_step.index, name="coverage")
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         if self.by_series.empty:
             return "No series has enough rows to test a forecast on."
         rows = [[f"  {name}", error] for name, error in self.errors["error"].items()]

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, repr=False)
 class SweepResult:
     """A finished sweep. The tables are DataFrames, read from its folder."""
 
@@ -33,6 +33,9 @@ class SweepResult:
     def histogram(self) -> "pd.DataFrame":
         """The density of the activation's inputs at each point, if it was measured."""
         return self._table("histogram.csv")
+
+    def __repr__(self) -> str:
+        return f"The sweep in {self.folder}:\n{self.summary.to_string(index=False, max_rows=30)}"
 
     def _table(self, name: str) -> Any:
         import pandas as pd
