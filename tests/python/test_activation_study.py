@@ -74,3 +74,15 @@ def test_each_figure_is_drawn(command, tmp_path, name, figure, sizes):
     )
     assert "±" in result.stdout
     assert (tmp_path / "out" / f"figure{figure}.png").exists()
+
+
+def test_the_search_is_compared_with_tanh_in_pairs(tmp_path):
+    cases = [{"name": "neither", "bias_scaling": 0, "include_squares": False}]
+    settings = {"system": ["henon"], "case": cases, "units": 30, "search_trials": 16}
+    settings |= {"training_steps": 600, "forecast_steps": 100}
+    result = mp.reproduce("activation-search", tmp_path, trials=3, settings=settings)
+    gains = np.log(result.trials["searched_steps"] / result.trials["tanh_steps"].clip(lower=1))
+    assert result.summary["log_gain"][0] == pytest.approx(gains.mean())
+    assert result.summary["log_gain_se"][0] == pytest.approx(gains.sem())
+    assert gains.min() > 0.5  # an odd function cannot make Hénon's square
+    assert "±" in repr(result) and (tmp_path / "shapes.png").exists()

@@ -18,7 +18,7 @@ namespace millpond {
 ///                 .settings = {{"system", "lorenz"}, {"activation", "swish"}},
 ///                 .grid = {{"beta", Value::List{0.3, 0.6}}, {"units", Value::List{100, 300}}}};
 struct Study {
-  /// "forecast", "regress", "classify", or "words" for the SORN's tasks.
+  /// "forecast", "regress", "classify", "words" for the SORN's tasks, or "activation-search".
   std::string experiment = "forecast";
   Index trials = 10;
   Seed seed = 0;

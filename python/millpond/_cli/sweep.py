@@ -74,15 +74,16 @@ def reproduce(
     """Run an experiment from the papers. If it is stopped, the same command carries on.
 
     \b
-      activations      Table 1 and Figures 2, 3 and 7 of the activation study
-      swish            its Figures 4 and 5
-      shifted-tanh     its Figure 6
-      curvature        its Figure 8
-      entropy          its Figure 9
-      sorn-thresholds  Figures 1 and 2 of the SORN paper's supplement
-      sorn-counting    the score against word length, and the longest word against size
-      sorn-occluder    the occluder task
-      sorn-ablations   each plasticity rule left out in turn
+      activations        Table 1 and Figures 2, 3 and 7 of the activation study
+      swish              its Figures 4 and 5
+      shifted-tanh       its Figure 6
+      curvature          its Figure 8
+      entropy            its Figure 9
+      activation-search  the searched shape against tanh: bias, squares, noise and few bits
+      sorn-thresholds    Figures 1 and 2 of the SORN paper's supplement
+      sorn-counting      the score against word length, and the longest word against size
+      sorn-occluder      the occluder task
+      sorn-ablations     each plasticity rule left out in turn
     """
     from .._base.executors import cluster
     from .._studies import reproduce as papers

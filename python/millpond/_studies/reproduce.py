@@ -11,7 +11,7 @@ from .._base.executors import Progress, Workers
 from .._base.options import suggesting
 from .._base.settings import plain
 from .._experiments.sweep import SweepResult, run_study
-from . import activation_study, sorn_study
+from . import activation_search, activation_study, sorn_study
 from .context import Context
 
 _PRESENTERS: dict[str, Callable[[Context], str]] = {
@@ -20,6 +20,7 @@ _PRESENTERS: dict[str, Callable[[Context], str]] = {
     "shifted-tanh": activation_study.against_size,
     "curvature": activation_study.against_measure,
     "entropy": activation_study.against_measure,
+    "activation-search": activation_search.gains,
     "sorn-thresholds": sorn_study.thresholds,
     "sorn-counting": sorn_study.counting,
     "sorn-occluder": sorn_study.occluder,
@@ -27,10 +28,13 @@ _PRESENTERS: dict[str, Callable[[Context], str]] = {
 }
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, repr=False)
 class Reproduction(SweepResult):
     report: str
     """The findings as text, beside the paper's where it gives numbers."""
+
+    def __repr__(self) -> str:
+        return self.report
 
 
 @suggesting
@@ -50,7 +54,7 @@ def reproduce(
     """Run one of the papers' experiments, and write its tables and figures to `folder`.
 
     Args:
-        name: "activations", "swish", "shifted-tanh", "curvature", "entropy",
+        name: "activations", "swish", "shifted-tanh", "curvature", "entropy", "activation-search",
             "sorn-thresholds", "sorn-counting", "sorn-occluder" or "sorn-ablations".
         full: The paper's whole grid, where the default is a coarser one.
         protocol: For the activation study: "tutorial", the default, or "literal".

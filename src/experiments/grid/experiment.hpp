@@ -31,6 +31,8 @@ std::shared_ptr<const Experiment> make_word_experiment(const Study& study);
 
 std::shared_ptr<const Experiment> make_supervised_experiment(const Study& study);
 
+std::shared_ptr<const Experiment> make_search_experiment(const Study& study);
+
 /// Throws if the reservoir cannot take so many inputs, or its readout cannot fit in memory. A draw
 /// that fails by chance is left for the trials to count.
 void require_buildable(const Reservoir& reservoir, Index inputs);

@@ -41,9 +41,10 @@ Value::List spelt_out(std::string_view name, const Value& axis) {
   const auto spacing = read_options<Spacing>(axis);
   require(!spacing.log || (spacing.from > 0 && spacing.to > 0), "a log grid of ", name,
           " must be above 0");
-  constexpr std::array<std::string_view, 8> counts{
-      "units",      "training_steps", "forecast_steps", "warmup",
-      "excitatory", "input_units",    "plastic_steps",  "n"};
+  constexpr std::array<std::string_view, 11> counts{
+      "units",          "training_steps", "forecast_steps", "warmup",
+      "excitatory",     "input_units",    "plastic_steps",  "n",
+      "recovery_steps", "state_bits",     "weight_bits"};
   const bool is_whole = std::ranges::count(counts, name) > 0;
   Value::List values;
   for (Index i = 0; i < spacing.count; ++i) {
@@ -65,9 +66,11 @@ bool changes_the_setup(const Value::Entry& axis) {
 }
 
 std::shared_ptr<const Experiment> make_experiment(const Study& study) {
-  constexpr std::array<std::string_view, 4> names{"forecast", "words", "regress", "classify"};
+  constexpr std::array<std::string_view, 5> names{"forecast", "words", "regress", "classify",
+                                                  "activation-search"};
   constexpr std::array makers{make_forecast_experiment, make_word_experiment,
-                              make_supervised_experiment, make_supervised_experiment};
+                              make_supervised_experiment, make_supervised_experiment,
+                              make_search_experiment};
   return makers[find_name("experiment", study.experiment, names)](study);
 }
 

@@ -56,6 +56,27 @@ Study against_measure(const char* measure) {
           .grid = {{"activation", functions}}};
 }
 
+Study activation_search(bool full) {
+  const Value no_bias{{"bias_scaling", 0}}, no_squares{{"include_squares", false}};
+  const Value neither = no_bias.with(no_squares);
+  const Value noise{{"state_noise", 1e-3}}, bits{{"state_bits", 8}, {"weight_bits", 8}};
+  const auto named = [](const char* name, const Value& settings) {
+    return Value{{"name", name}}.with(settings);
+  };
+  const Value::List cases{named("bias and squares", {}),
+                          named("bias", no_squares),
+                          named("squares", no_bias),
+                          named("neither", neither),
+                          named("both; state noise 0.001", noise),
+                          named("neither; state noise 0.001", neither.with(noise)),
+                          named("both; 8 bits", bits),
+                          named("neither; 8 bits", neither.with(bits))};
+  return {.experiment = "activation-search",
+          .trials = full ? 20 : 4,
+          .grid = {{"system", Value::List{"lorenz", "rossler", "mackey_glass", "henon"}},
+                   {"case", cases}}};
+}
+
 Study with_words(Index trials, const Value& settings, const Value& grid) {
   return {.experiment = "words", .trials = trials, .settings = settings, .grid = grid};
 }
@@ -115,6 +136,7 @@ constexpr Named all_studies[] = {
     {"shifted-tanh", shifted_tanh},
     {"curvature", [](bool) { return against_measure("curvature"); }},
     {"entropy", [](bool) { return against_measure("entropy"); }},
+    {"activation-search", activation_search},
     {"sorn-thresholds", sorn_thresholds},
     {"sorn-counting", sorn_counting},
     {"sorn-occluder", sorn_occluder},
