@@ -61,6 +61,8 @@ struct Backtest {
   Calibration calibration;
   /// Whether the model can follow a level or a trend away from the data.
   bool follows = false;
+  /// Whether it has a filter, which works out for itself how unsure it is.
+  bool filters = false;
   /// At each step ahead, the share of what followed that lay within that level of those paths.
   Vector coverage(double level) const;
 

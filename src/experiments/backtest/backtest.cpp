@@ -145,6 +145,7 @@ Backtest backtest(const Forecaster& model, std::span<const ConstView> series,
            (member.options().trend != Trend::none || member.options().period.any() ||
             member.settings()["kind"].text() == "window");
   });
+  result.filters = model.options().filter;
   const Index origin_rows = rows - options.horizon / 2;
   const Index count = std::min(options.origins, origin_rows);
   for (Index i = 0; i < count; ++i) {
