@@ -186,7 +186,7 @@ std::optional<Calibration> calibrate(const Backtest& backtest, bool chose_the_mo
   // final model, with more of the attractor to learn from, are smaller than the backtest's.
   // A filter has allowed for that; but it takes its model's errors for chance, and they add up.
   if (is_chaos) {
-    calibration.gain *= std::exp(excess + (backtest.filters ? 0.1 : -0.2 - 0.15 * unevenness));
+    calibration.gain *= std::exp(excess + (backtest.filters ? 0.2 : -0.2 - 0.15 * unevenness));
     if (backtest.methods.front().by_step.front() < 10 * near_rounding)
       calibration.gain = std::max(calibration.gain, 1.25);
   } else {
