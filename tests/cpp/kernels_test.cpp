@@ -227,6 +227,73 @@ TEST_P(Kernels, NoiseAndLevels) {
   }
 }
 
+std::vector<float> random_floats(Index count) {
+  const Matrix numbers = random_matrix(1, count);
+  return {numbers.begin(), numbers.end()};
+}
+
+TEST_P(Kernels, ScaleAndItsProbes) {
+  constexpr Index steps = 30, lag = 3, probes = 24, units = kernels::scale_units;
+  const auto pool = random_floats(2 * kernels::scale_steps + 1000);
+  const float *inputs = pool.data(), *input_weights = &pool[200], *recurrent = &pool[300];
+  const float *bias = &pool[400], *weights = &pool[500], *thresholds = &pool[800];
+  auto states = random_floats((lag + steps) * units);
+  const float* const first = &states[lag * units];
+  GetParam()->run_scale(
+      {steps, lag, 2, inputs, input_weights, recurrent, bias, &states[lag * units]});
+  for (Index i = 0; i < steps * units; ++i) {
+    const Index t = i / units, unit = i % units;
+    double sum = bias[unit] + inputs[t] * input_weights[unit] +
+                 inputs[kernels::scale_steps + t] * input_weights[units + unit];
+    for (Index j = 0; j < units; ++j) sum += recurrent[j * units + unit] * states[t * units + j];
+    EXPECT_NEAR(first[i], sum / std::hypot(1, sum), 1e-5);
+  }
+
+  std::vector<float> tallies(kernels::tallies * probes);
+  for (const Index part : {0, 1}) {
+    GetParam()->probe_states({first + part * steps / 2 * units, steps / 2, probes, weights,
+                              thresholds, bias, tallies.data()});
+  }
+  Matrix wanted(kernels::tallies, probes);
+  for (Index t = 0; t < steps; ++t) {
+    Vector leads;
+    for (Index p = 0; p < probes; ++p) {
+      double value = -thresholds[p];
+      for (Index j = 0; j < units; ++j) value += weights[j * probes + p] * first[t * units + j];
+      wanted(1, p) += wanted(0, p) += value > 0 ? 1 : 0;
+      wanted(2, p) += std::max(value, 0.0);
+      wanted(3, p) = value > 0 ? wanted(3, p) + 1 : 0;
+      wanted(4, p) = std::max(wanted(4, p), wanted(3, p));
+      leads.push_back(value + bias[p]);
+    }
+    for (Index p = 0; p < units; ++p)
+      ++wanted(5, std::ranges::max({p, p + units, p + 2 * units}, {},
+                                   [&](Index k) { return leads[k]; }));
+  }
+  for (Index i = 0; i < wanted.size(); ++i) EXPECT_NEAR(tallies[i], wanted.data()[i], 1e-3);
+}
+
+TEST_P(Kernels, NearestNeighboursOutsideAStretch) {
+  constexpr Index size = kernels::point_size, each = kernels::panel_points, count = 7;
+  const auto pool = random_floats((4 * each + count) * size);
+  const float* const points = &pool[4 * each * size];
+  std::vector<float> panels(4 * kernels::panel_size), squares(count);
+  Vector wanted(count, infinity);
+  for (Index k = 0; k < 4 * each; ++k) {
+    float* const column = &panels[k / each * kernels::panel_size + k % each];
+    Vector sums(count);
+    for (Index j = 0; j < size; ++j) {
+      const float value = pool[k * size + j];
+      column[j * each] = 2 * value;
+      column[size * each] -= value * value;
+      for (Index i = 0; i < count; ++i) sums[i] += std::pow(points[i * size + j] - value, 2);
+    }
+    for (Index i = 0; k / each != 1 && i < count; ++i) wanted[i] = std::min(wanted[i], sums[i]);
+  }
+  GetParam()->find_nearest({points, count, panels.data(), 0, 1, 2, 4, squares.data()});
+  for (Index i = 0; i < count; ++i) EXPECT_NEAR(squares[i], wanted[i], 1e-4);
+}
+
 TEST_P(Kernels, SparseProductInEachLayout) {
   for (const auto& [units, topology] : {std::pair<Index, Topology>{53, Topology::random},
                                         {53, Topology::erdos_renyi},

@@ -134,6 +134,56 @@ struct Gradients {
   Size sums_stride;
 };
 
+inline constexpr Size scale_units = 8;
+inline constexpr Size scale_steps = 64;
+
+/// Up to `scale_steps` steps of x ← f(A x(t − lag) + W u + b), with f(s) = s / √(1 + s²).
+struct ScaleSteps {
+  Size count;
+  Size lag;
+  Size taps;
+  const float* inputs;         ///< A row of `scale_steps` for each tap.
+  const float* input_weights;  ///< A row of `scale_units` for each tap.
+  const float* recurrent;      ///< Row j is what unit j gives to the others.
+  const float* bias;
+  float* states;  ///< A row for each step. The `lag` rows before the first are read.
+};
+
+/// What is counted of a probe: steps above its threshold; the sum of that count over the steps; the
+/// sum of its excess; its present and longest run above; and steps at which it leads its rivals.
+enum class Tally { above, since, excess, run, longest, wins };
+inline constexpr Size tallies = 6;
+inline constexpr Size most_rivals = 8;
+
+/// Each probe is a weighted sum of a scale's units. Those a multiple of `scale_units` apart are
+/// rivals, which compete with their excess plus a head start.
+struct Probing {
+  const float* states;
+  Size count;  ///< Up to `scale_steps`.
+  Size probes;
+  const float* weights;  ///< A row of `probes` for each unit.
+  const float* thresholds;
+  const float* head_starts;
+  float* tallies;  ///< A row of `probes` for each, to add to.
+};
+
+inline constexpr Size point_size = 16;
+inline constexpr Size panel_points = 16;
+inline constexpr Size panel_size = (point_size + 1) * panel_points;
+
+/// A panel has a column for each of its points p: 2 p, and then −|p|².
+struct Neighbours {
+  const float* points;
+  Size count;
+  const float* panels;
+  /// The panels to search, less those from `skip_first` up to `skip_end`, which lie among them.
+  Size first;
+  Size skip_first;
+  Size skip_end;
+  Size end;
+  float* squares;  ///< Gets each point's squared distance to the nearest, to rounding.
+};
+
 struct Table {
   const char* name;
 
@@ -195,6 +245,10 @@ struct Table {
                           Size added, Size count, double* out);
   /// Returns the number of spikes.
   Size (*fire)(const Population& given);
+
+  void (*run_scale)(const ScaleSteps& given);
+  void (*probe_states)(const Probing& given);
+  void (*find_nearest)(const Neighbours& given);
 
   /// powers[k] = |Σ_i exp(√−1 (k + 1) angles[i])|², for k below `harmonics`. `scratch` holds
   /// 2 · `widest_vector` · `harmonics` numbers.

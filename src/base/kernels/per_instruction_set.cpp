@@ -4,6 +4,7 @@
 #include "base/kernels/harmonics.hpp"
 #include "base/kernels/layer.hpp"
 #include "base/kernels/products.hpp"
+#include "base/kernels/scales.hpp"
 #include "base/kernels/spikes.hpp"
 
 // The build names the table and the namespace, and renames xsimd's namespace too, so that the
@@ -33,6 +34,9 @@ const Table MILLPOND_TABLE{
     .leak = MILLPOND_SET::leak,
     .sum_listed_rows = MILLPOND_SET::sum_listed_rows,
     .fire = MILLPOND_SET::fire,
+    .run_scale = MILLPOND_SET::run_scale,
+    .probe_states = MILLPOND_SET::probe_states,
+    .find_nearest = MILLPOND_SET::find_nearest,
     .harmonic_powers = MILLPOND_SET::harmonic_powers,
 };
 
