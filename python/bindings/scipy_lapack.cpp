@@ -25,6 +25,7 @@ Lapack borrow_from_scipy() {
   };
   Lapack routines{};
   borrow("dpotrf", routines.dpotrf);
+  borrow("dtrtrs", routines.dtrtrs);
   borrow("dgesv", routines.dgesv);
   borrow("dgesdd", routines.dgesdd);
   borrow("dgesvd", routines.dgesvd);

@@ -11,6 +11,8 @@ struct Lapack {
   using Out = double*;
 
   void (*dpotrf)(Text uplo, Int n, Out a, Int lda, int* info);
+  void (*dtrtrs)(Text uplo, Text trans, Text diag, Int n, Int nrhs, In a, Int lda, Out b, Int ldb,
+                 int* info);
   void (*dgesv)(Int n, Int nrhs, Out a, Int lda, int* pivots, Out b, Int ldb, int* info);
 
   void (*dgesdd)(Text jobz, Int m, Int n, Out a, Int lda, Out s, Out u, Int ldu, Out vt, Int ldvt,

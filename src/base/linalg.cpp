@@ -160,6 +160,25 @@ void solve_lower(ConstView lower, View sides) {
   }
 }
 
+void solve_many_lower(ConstView lower, View sides) {
+  const int n = lapack_int(lower.rows), count = lapack_int(sides.rows);
+  const int stride = lapack_int(lower.stride), sides_stride = lapack_int(sides.stride);
+  int info = 0;
+  SerialLapack()->dtrtrs("U", "T", "N", &n, &count, lower.data, &stride, sides.data, &sides_stride,
+                         &info);
+}
+
+// Gram-Schmidt on Gaussian rows gives that distribution.
+Matrix random_orthogonal(Index size, Random& random) {
+  Matrix rows(size, size);
+  for (Index r = 0; r < size; ++r) {
+    checkpoint();
+    for (double& value : rows.row(r)) value = random.normal();
+    orthonormalise(rows, r);
+  }
+  return rows;
+}
+
 void solve_lower_transposed(ConstView lower, View sides) {
   for (Index i = lower.rows - 1; i >= 0; --i) {
     for (Index s = 0; s < sides.rows; ++s) {

@@ -3,7 +3,7 @@
 #include <complex>
 #include <optional>
 
-#include "millpond/base/matrix.hpp"
+#include "millpond/base/random.hpp"
 
 // Dense factorisations. Every matrix is row-major, and several right-hand sides are the rows of
 // one matrix. LAPACK runs on one thread, since a threaded one rounds differently.
@@ -18,6 +18,9 @@ bool cholesky(View matrix);
 void solve_lower(ConstView lower, View sides);
 void solve_lower_transposed(ConstView lower, View sides);
 
+/// As `solve_lower`, and several times as fast for dozens of rows.
+void solve_many_lower(ConstView lower, View sides);
+
 /// x ← (L Lᵀ)⁻¹ x
 inline void solve_factored(ConstView lower, View sides) {
   solve_lower(lower, sides);
@@ -31,6 +34,9 @@ bool solve_symmetric_by_lu(View symmetric, View sides);
 /// Takes from row `last` its parts along the orthonormal rows before it, makes it a unit vector
 /// unless nothing is left, and returns the length that was left. Gram-Schmidt, twice over.
 double orthonormalise(View rows, Index last);
+
+/// From the uniform (Haar) distribution.
+Matrix random_orthogonal(Index size, Random& random);
 
 /// matrix = Σ values[i] · left.row(i)ᵀ · right.row(i), with values falling.
 struct Svd {

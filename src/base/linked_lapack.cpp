@@ -4,6 +4,8 @@
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 void dpotrf_(const char*, const int*, double*, const int*, int*, unsigned long);
+void dtrtrs_(const char*, const char*, const char*, const int*, const int*, const double*,
+             const int*, double*, const int*, int*, unsigned long, unsigned long, unsigned long);
 void dgesv_(const int*, const int*, double*, const int*, int*, double*, const int*, int*);
 void dgesdd_(const char*, const int*, const int*, double*, const int*, double*, double*, const int*,
              double*, const int*, double*, const int*, int*, int*, unsigned long);
@@ -23,6 +25,7 @@ namespace millpond {
 const Lapack& lapack() {
   static const Lapack routines{
       .dpotrf = [](auto... arguments) { dpotrf_(arguments..., 1); },
+      .dtrtrs = [](auto... arguments) { dtrtrs_(arguments..., 1, 1, 1); },
       .dgesv = dgesv_,
       .dgesdd = [](auto... arguments) { dgesdd_(arguments..., 1); },
       .dgesvd = [](auto... arguments) { dgesvd_(arguments..., 1, 1); },

@@ -50,6 +50,20 @@ void Gram::add(ConstView rows) {
   });
 }
 
+void Gram::add_columns(ConstView columns) {
+  constexpr Index depth = 8 * kernels::gram_depth, band = 8;
+  Matrix rows = Matrix::uninitialised(std::min(depth, columns.cols), cols_);
+  in_pieces(columns.cols, depth, [&](Index first, Index count) {
+    parallel_for((cols_ + band - 1) / band, [&](Index task) {
+      const Index end = std::min((task + 1) * band, cols_);
+      for (Index r = 0; r < count; ++r) {
+        for (Index c = task * band; c < end; ++c) rows(r, c) = columns(c, first + r);
+      }
+    });
+    add(rows.slice_rows(0, count));
+  });
+}
+
 View Gram::symmetric() {
   mirror(lower(), lower(), false);
   return lower();

@@ -14,6 +14,8 @@ class Gram {
  public:
   explicit Gram(Index cols);
   void add(ConstView rows);
+  /// As `add` of the transpose.
+  void add_columns(ConstView columns);
   /// The sums are in the lower triangle; what lies above the diagonal is junk.
   View lower() { return sums_.slice_rows(0, cols_).slice_cols(0, cols_); }
   /// The same, with the junk replaced by the mirror image.

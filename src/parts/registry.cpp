@@ -8,6 +8,7 @@
 #include "millpond/parts/euler.hpp"
 #include "millpond/parts/lif.hpp"
 #include "millpond/parts/local.hpp"
+#include "millpond/parts/multiscale.hpp"
 #include "millpond/parts/nvar.hpp"
 #include "millpond/parts/sorn.hpp"
 #include "millpond/parts/stack.hpp"
@@ -47,7 +48,7 @@ class Registry {
  private:
   std::mutex mutex_;
   std::vector<ReservoirKind> kinds_ = kinds_of<Esn, Sorn, Nvar, Stack, Local, Analogue, Window,
-                                               Embedding, Es2n, EulerNetwork, Lif>();
+                                               Embedding, Es2n, EulerNetwork, Lif, Multiscale>();
   Index built_in_ = std::ssize(kinds_);
 };
 

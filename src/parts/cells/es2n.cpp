@@ -1,5 +1,6 @@
 #include "millpond/parts/es2n.hpp"
 
+#include "base/linalg.hpp"
 #include "parts/cells/cell.hpp"
 #include "parts/stepping.hpp"
 
@@ -48,17 +49,13 @@ class Es2nCell final : public Cell<Es2n, Es2nOptions> {
 /// Small Haar blocks on shuffled units. It remembers as well as one dense block, in linear time.
 SparseMatrix draw_orthogonal(Index units, Seed seed) {
   constexpr Index largest_block = 16;
-  const std::vector<Index> shuffled = Random(seed, Purpose::perturbation).shuffled(units);
+  Random random(seed, Purpose::recurrent_weights, 1);
+  const std::vector<Index> shuffled = random.shuffled(units);
   const Index blocks = (units + largest_block - 1) / largest_block;
   SparseMatrix matrix;
   for (Index b = 0; b < blocks; ++b) {
     const Index first = b * units / blocks, size = (b + 1) * units / blocks - first;
-    const Matrix block = Esn({.units = size,
-                              .spectral_radius = 1,
-                              .topology = Topology::orthogonal,
-                              .seed = derive_seed(seed, Purpose::member, b)})
-                             .weights(1)
-                             .recurrent.to_dense();
+    const Matrix block = random_orthogonal(size, random);
     for (Index r = 0; r < size; ++r) {
       for (Index c = 0; c < size; ++c) matrix.add(shuffled[first + c], block(r, c));
       matrix.end_row();

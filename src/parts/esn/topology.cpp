@@ -75,18 +75,6 @@ SparseMatrix chain(const EsnOptions& options) {
   return matrix;
 }
 
-/// Gram-Schmidt on Gaussian rows gives the uniform (Haar) distribution.
-SparseMatrix orthogonal(Index units, Random& random) {
-  require_room(real(units) * real(units));
-  Matrix rows(units, units);
-  for (Index r = 0; r < units; ++r) {
-    checkpoint();
-    for (double& value : rows.row(r)) value = random.normal();
-    orthonormalise(rows, r);
-  }
-  return SparseMatrix::from_dense(rows);
-}
-
 SparseMatrix small_world(const EsnOptions& options, Random& random) {
   const Index units = options.units;
   const auto degree = static_cast<Index>(std::min(std::ceil(options.degree), real(units - 1)));
@@ -121,7 +109,8 @@ SparseMatrix draw(const EsnOptions& options) {
     case Topology::dense:
       return independent_pairs(options.units, 1, false, random);
     case Topology::orthogonal:
-      return orthogonal(options.units, random);
+      require_room(real(options.units) * real(options.units));
+      return SparseMatrix::from_dense(random_orthogonal(options.units, random));
     case Topology::small_world:
       return small_world(options, random);
     default:
