@@ -1,10 +1,10 @@
 #include "common.hpp"
-#include "tasks/classification/pooled_features.hpp"
+#include "tasks/sequences/pooler.hpp"
 
 namespace millpond::python {
 namespace {
 
-using classification::Pooler;
+using sequences::Pooler;
 
 /// A classifier with no readout, for scikit-learn to put its own on.
 struct Features {
@@ -16,7 +16,7 @@ struct Features {
   Value store() const { return description.store().with(pooler->store()).with({{"pools", pools}}); }
   static Features restore(const Value& stored) {
     const auto description = Description<ClassifierOptions>::restore(stored);
-    return {description, stored["pools"].flag(), Pooler::restore(stored, description.options)};
+    return {description, stored["pools"].flag(), Pooler(stored, description)};
   }
 };
 
@@ -38,6 +38,24 @@ void bind_classifier(nb::module_& module) {
           },
           Computing());
 
+  module.def("confusion_matrix",
+             [](const std::vector<Index>& truth, const std::vector<Index>& predicted,
+                Index classes) { return confusion_matrix(truth, predicted, classes); });
+
+  task_class<SequenceRegressor, SequenceOptions>(module, "SequenceRegressor")
+      .def(
+          "fitted_to",
+          [](SequenceRegressor model, const Sequences& sequences, ConstView targets,
+             const Vector& weights) { return model.fit(sequences, targets, weights); },
+          Computing())
+      .def("channels", &SequenceRegressor::channels)
+      .def(
+          "predict",
+          [](const SequenceRegressor& model, const Sequences& sequences) {
+            return model.predict(sequences);
+          },
+          Computing());
+
   model_class<Features>(module, "Features")
       .def_static("create",
                   [](const Value& reservoir, Value settings) {
@@ -55,11 +73,11 @@ void bind_classifier(nb::module_& module) {
       .def(
           "fitted_to",
           [](Features map, const Sequences& sequences) {
-            map.pooler = Pooler::prepare(map.description, sequences);
+            map.pooler = Pooler::fit(map.description, sequences).first;
             return map;
           },
           Computing())
-      .def("channels", [](const Features& map) { return map.pooler->scaling.columns(); })
+      .def("channels", [](const Features& map) { return map.pooler->channels(); })
       .def("features", [](const Features& map) { return map.pooler->features(); })
       .def(
           "steps",
@@ -73,7 +91,8 @@ void bind_classifier(nb::module_& module) {
           [](const Features& map, const Sequences& sequences) {
             map.pooler->require_readable(sequences);
             Matrix rows = Matrix::uninitialised(std::ssize(sequences), map.pooler->features());
-            map.pooler->pool(sequences, rows);
+            map.pooler->pool(
+                sequences, [&](Index i, auto row) { std::ranges::copy(row, rows.row(i).begin()); });
             return rows;
           },
           Computing());

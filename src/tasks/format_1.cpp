@@ -63,6 +63,10 @@ Value from_format_1(std::string_view kind, const Value& model) {
   if (kind == Classifier::kind) {
     Value::List members{model};
     std::ranges::copy(model["others"].list(), std::back_inserter(members));
+    for (Value& member : members) {
+      if (const Value* readout = member.find("readout"))
+        member.set("offsets", Vector((*readout)["intercept"].numbers().size()));
+    }
     return {{"members", members}};
   }
   if (kind != Forecaster::kind) return model;

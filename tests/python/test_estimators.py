@@ -31,11 +31,14 @@ EXEMPTIONS = {
         ["check_classifiers_train", "check_n_features_in", "check_n_features_in_after_fitting"],
         WIDTH_IS_TIME,
     ),
+    mp.SequenceRegressor: dict.fromkeys(
+        ["check_n_features_in", "check_n_features_in_after_fitting"], WIDTH_IS_TIME
+    ),
 }
 
 
 @parametrize_with_checks(
-    [kind(mp.ESN(30)) for kind in EXEMPTIONS],
+    [kind(mp.ESN(30)) for kind in list(EXEMPTIONS)[:3]] + [mp.Classifier(), mp.SequenceRegressor()],
     expected_failed_checks=lambda model: (
         EXEMPTIONS[type(model)] | {"check_complex_data": "they are refused, but as a wrong type"}
     ),

@@ -5,36 +5,21 @@
 #include <span>
 
 #include "millpond/base/fields.hpp"
+#include "millpond/parts/multiscale.hpp"
 #include "millpond/parts/readout.hpp"
 #include "millpond/tasks/description.hpp"
+#include "millpond/tasks/sequence_options.hpp"
 
 namespace millpond {
 
-/// How the features of a sequence's steps become one row.
-enum class Pooling {
-  segments,  ///< The mean over each of `segments` equal parts, side by side.
-  last,      ///< Those of the last step.
-};
-
-struct ClassifierOptions {
-  /// Empty chooses it by leave-one-out cross-validation.
-  std::optional<double> ridge = {};
-  Pooling pooling = Pooling::segments;
-  Index segments = 3;
-  /// Give each channel mean 0 and deviation 1 inside the model.
-  bool standardise = true;
-  bool include_inputs = false;
-  bool include_squares = false;
-  /// Take NaN as a missing value, and bridge it with a straight line.
-  bool fill_gaps = false;
-};
-void list_fields(ClassifierOptions& options, Fields& fields);
+using ClassifierOptions = SequenceOptions;
 
 /// Gives one label to each sequence. Sequences may differ in length, each starts afresh,
 /// and they run on all cores. Threads may share a fitted model.
 class Classifier {
  public:
-  explicit Classifier(const Reservoir& reservoir, const ClassifierOptions& options = {});
+  explicit Classifier(const Reservoir& reservoir = Multiscale(),
+                      const ClassifierOptions& options = {});
 
   /// An unfitted model whose probabilities are the mean of theirs. `validate` and the accessors
   /// describe the first.
@@ -44,8 +29,7 @@ class Classifier {
   Classifier& fit(std::span<const ConstView> sequences, std::span<const Index> labels,
                   std::span<const double> weights = {});
   std::vector<Index> predict(std::span<const ConstView> sequences) const;
-  /// (sequences, classes): a softmax of the readout, whose sharpness is fitted to the leave-one-out
-  /// predictions or, if a ridge was given, to the training ones.
+  /// (sequences, classes): a softmax of the readout, calibrated on its leave-one-out predictions.
   Matrix probabilities(std::span<const ConstView> sequences) const;
 
   /// The ridge that `fit` would choose, and the mean log loss of its leave-one-out probabilities.
@@ -66,11 +50,15 @@ class Classifier {
 
  private:
   struct Model;
-  Classifier() = default;
+  explicit Classifier(std::vector<Description<ClassifierOptions>> members);
   const std::vector<std::shared_ptr<const Model>>& models() const;
 
   std::vector<Description<ClassifierOptions>> members_;
   std::vector<std::shared_ptr<const Model>> models_;  // one for each, once it is fitted
 };
+
+/// How many sequences of each true label, in rows, were given each label, in columns.
+Matrix confusion_matrix(std::span<const Index> truth, std::span<const Index> predicted,
+                        Index classes);
 
 }  // namespace millpond

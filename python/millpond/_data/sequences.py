@@ -1,12 +1,14 @@
 """Sequences that each have one label."""
 
+import dataclasses
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base.arrays import Array
+from .._base.arrays import Array, as_floats
 from .door import as_table, as_tables, is_frame, require_time_in_the_middle
 from .form import Form
+from .table import Table
 
 
 class Sequences(NamedTuple):
@@ -44,6 +46,9 @@ def as_sequences(data: Any, like: Form | None = None, steps: list[Any] | None = 
         raise ValueError(
             f"sequences has 0 feature(s) (shape={items.shape}) while a minimum of 1 is required."
         )
+    if isinstance(items, np.ndarray) and items.ndim in (2, 3) and items.dtype.kind == "f":
+        whole = as_floats("sequences", items)  # at once, since there may be very many
+        return Sequences(list(np.atleast_3d(whole)), Form(is_flat=items.ndim == 2))
     tables = as_tables("sequences", list(items), like, keep="numbers")
     return Sequences([table.values for table in tables], tables[0].form if tables else Form())
 
@@ -57,12 +62,7 @@ def _is_nested(data: Any) -> bool:
 
 def as_labels(labels: Any, sequences: Any) -> list[Any]:
     """One for each sequence. If both are pandas objects over dates, they match by date."""
-    if _has_dates(labels) and _has_dates(sequences):
-        if not labels.index.sort_values().equals(sequences.index.sort_values()):
-            raise ValueError(
-                "labels and sequences have other dates; to match them by position, pass a list"
-            )
-        labels = labels.loc[sequences.index]
+    labels = _in_order_of(sequences, labels, "labels")
     if getattr(labels, "shape", ())[1:] == (1,):
         labels = np.asarray(labels)[:, 0]
     given = labels.tolist() if hasattr(labels, "tolist") else labels
@@ -71,6 +71,22 @@ def as_labels(labels: Any, sequences: Any) -> list[Any]:
         if label is None or str(label != label) != "False":  # NaN gives True, and pandas' NA itself
             raise ValueError(f"label {place} is missing")
     return list(given)
+
+
+def as_targets(targets: Any, sequences: Any, like: Form | None = None) -> Table:
+    """A number or a row for each sequence, matched as labels are, and so never sorted."""
+    table = as_table("targets", _in_order_of(sequences, targets, "targets"), like, time=False)
+    return dataclasses.replace(table, values=table.as_they_came(table.values), order=None)
+
+
+def _in_order_of(sequences: Any, answers: Any, name: str) -> Any:
+    if not (_has_dates(answers) and _has_dates(sequences)):
+        return answers
+    if not answers.index.sort_values().equals(sequences.index.sort_values()):
+        raise ValueError(
+            f"{name} and sequences have other dates; to match them by position, pass a list"
+        )
+    return answers.loc[sequences.index]
 
 
 def _has_dates(data: Any) -> bool:

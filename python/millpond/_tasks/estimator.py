@@ -1,7 +1,7 @@
 """What the scikit-learn estimators share."""
 
 import functools
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,7 @@ _PREFIX = "reservoir__"
 class Estimator(Storable, BaseEstimator):
     _core: Any = None
     _notes: dict[str, Any]
+    _usual_reservoir: ClassVar[type[Reservoir]] = ESN
     reservoir: Reservoir | None
 
     def _keep_parameters(self, arguments: dict[str, Any]) -> None:
@@ -48,7 +49,7 @@ class Estimator(Storable, BaseEstimator):
         require_known(params, self._parameter_names())
         super().set_params(**params)
         if nested:
-            self.reservoir = (self.reservoir or ESN()).replace(**nested)
+            self.reservoir = (self.reservoir or self._usual_reservoir()).replace(**nested)
         return self
 
     @property
@@ -80,7 +81,9 @@ class Estimator(Storable, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = getattr(self, "fill_gaps", False) is True
+        kind = getattr(self.reservoir or self._usual_reservoir, "_kind", None)
+        fills = getattr(self, "fill_gaps", False)
+        tags.input_tags.allow_nan = kind == "multiscale" if fills == "auto" else fills is True
         return tags
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -88,7 +91,8 @@ class Estimator(Storable, BaseEstimator):
 
     def _unfitted(self) -> Any:
         settings = {name: getattr(self, name) for name in self._parameter_names()}
-        reservoir = settings.pop("reservoir") or ESN()
+        reservoir = settings.pop("reservoir") or self._usual_reservoir()
+        settings.pop("class_weight", None)  # which becomes a weight for each sequence
         require_reservoir(reservoir)
         return self._core_class.create(plain(reservoir), plain(settings))
 

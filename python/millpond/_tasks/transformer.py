@@ -39,7 +39,7 @@ class ReservoirTransformer(TransformerMixin, Estimator):
         self,
         reservoir: Reservoir | None = None,
         *,
-        pooling: Literal["segments", "last"] | None = None,
+        pooling: Literal["statistics", "segments", "last"] | None = None,
         segments: int = 3,
         standardise: bool = True,
         include_inputs: bool = False,

@@ -14,6 +14,18 @@ bool takes(const Reservoir& reservoir, Index inputs) try {
   return false;
 }
 
+/// A classifier starts from a Multiscale, unless the settings name an option that only an ESN has.
+template <class Model>
+ReservoirPtr first_reservoir(const TuneOptions& options) {
+  const auto suits_multiscale = [](const Value::Entry& wish) {
+    return Classifier().settings().find(wish.first) != nullptr;
+  };
+  if (!std::is_same_v<Model, Classifier> || options.reservoir ||
+      !std::ranges::all_of(options.settings.map(), suits_multiscale))
+    return starting_reservoir(options);
+  return std::make_shared<Multiscale>();
+}
+
 /// Scores a Regressor or a Classifier by minus the log of its validation loss.
 template <class Model, class Targets>
 class SupervisedObjective final : public Objective {
@@ -22,7 +34,8 @@ class SupervisedObjective final : public Objective {
                       const TuneOptions& options)
       : inputs_(inputs.begin(), inputs.end()),
         targets_(targets.begin(), targets.end()),
-        base_(*starting_reservoir(checked(options))) {
+        base_(*first_reservoir<Model>(checked(options))),
+        pools_statistics_(classifies && base_.reservoir()->settings()["kind"] == Multiscale::kind) {
     require(!inputs.empty() && !targets.empty(), "there is no sequence to tune on");
     require(!options.horizon, "horizon applies only to forecasts");
     const Index units = options.units.value_or(base_.reservoir()->units());
@@ -30,10 +43,11 @@ class SupervisedObjective final : public Objective {
     if (!options.reservoir) {
       constexpr Index sequences_per_unit = 7;
       const Index worth_fitting = std::max<Index>(std::ssize(inputs) / sequences_per_unit, 30);
-      if (classifies && !builder.is_wished("units"))
+      if (classifies && !builder.is_wished("units") && !pools_statistics_)
         members_ = std::clamp<Index>(std::lround(real(units) / real(worth_fitting)), 1, 8);
       builder.fix("units", units / members_);
       builder.fix("seed", options.seed);
+      if (pools_statistics_ && !options.units) members_ = 3;
     }
     // What is fed back makes more channels, so those are then not scaled one by one.
     const Dimension::Condition no_feedback{"feedback", {Value(false).describe()}};
@@ -45,9 +59,11 @@ class SupervisedObjective final : public Objective {
     }
     builder.offer_reservoir(*base_.reservoir(), Aim::supervised_loss, inputs.front().cols,
                             classifies ? Dimension::Condition() : no_feedback);
-    builder.offer({.name = "include_inputs", .choices = {false, true}});
-    builder.offer({.name = "include_squares", .choices = {false, true}});
-    if (classifies) builder.offer({.name = "segments", .low = 1, .high = 5, .whole = true});
+    if (!pools_statistics_) {
+      builder.offer({.name = "include_inputs", .choices = {false, true}});
+      builder.offer({.name = "include_squares", .choices = {false, true}});
+      if (classifies) builder.offer({.name = "segments", .low = 1, .high = 5, .whole = true});
+    }
     space_ = builder.finish(
         [&](const Value& settings) { require_within(*base_.with(settings).reservoir(), units); });
   }
@@ -81,7 +97,7 @@ class SupervisedObjective final : public Objective {
   }
 
   SupervisedTuning<Model> tune(const TuneOptions& options) const {
-    constexpr Index default_trials = 96;
+    const Index default_trials = pools_statistics_ ? 16 : 96;
     SearchResult found = search(*this, search_options(options, default_trials));
     std::vector<Index> chosen;
     for (Index i = 0; i < std::ssize(found.trials); ++i) {
@@ -109,6 +125,7 @@ class SupervisedObjective final : public Objective {
   std::vector<ConstView> inputs_;
   std::vector<Targets> targets_;
   Model base_;
+  bool pools_statistics_;
   Space space_;
 };
 
@@ -119,9 +136,7 @@ Classifier SupervisedObjective<Classifier, Index>::finish(const std::vector<Tria
   ranking.resize(std::min(members_, std::ssize(ranking)));
   std::vector<Classifier> members;
   for (const Index i : ranking) {
-    // Its probabilities are calibrated while it chooses its ridge, which it does as before.
     Value settings = trials[i].settings;
-    if (options.settings.find("ridge") == nullptr) settings = settings.without("ridge");
     if (!members.empty()) settings.set("seed", derive_seed(options.seed, Purpose::member, i));
     members.push_back(base_.with(settings));
   }
