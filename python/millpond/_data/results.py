@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from .._base.arrays import Array
 from .form import Form, Rows, storable_name
+from .table import Table
 
 
 def at_times(rows: Array, form: Form, times: pd.Index) -> Rows:
@@ -25,6 +26,13 @@ def beside_rows(source: pd.DataFrame, source_form: Form, rows: Array, form: Form
     if time and time.name in source.columns and form.time and form.time.is_column:
         frame.insert(0, time.name, source[time.name].array)
     return native(frame, dataclasses.replace(form, library=source_form.library))
+
+
+def row_labels(table: Table) -> pd.Index:
+    """What a user would call each row: its time as it was written, its label, or its number."""
+    if table.times is not None and table.form.time:
+        return table.form.time.written(table.times)
+    return pd.RangeIndex(len(table.values)) if table.source is None else table.source.index
 
 
 def replacing_values(source: pd.DataFrame, form: Form, rows: Array) -> Rows:

@@ -1,10 +1,11 @@
 """A series to forecast: a row for every step, and the times that come next."""
 
 import dataclasses
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._base.arrays import Array
 from .door import Time, as_table, paired, require_time_in_the_middle, several
@@ -161,18 +162,17 @@ def as_series(
     return ending.clock(count, 1 - count).onto(rows), ending
 
 
-def smoothed(data: Any, like: Ending, smooth: Callable[[Array], Array]) -> Rows:
-    """What came, with the values that `smooth` gives for rows that have every step."""
+def on_every_step(data: Any, like: Ending) -> tuple[Table, Array, NDArray[np.intp]]:
+    """One series; its rows with NaN at each absent step; and the places of its own among those."""
     if several("series", data):
-        raise ValueError("smooth takes one series; call it for each")
+        raise ValueError("this takes one series; call it for each")
     table = as_table("series", data, like.form)
     rows, ending = as_series("series", data, True, dataclasses.replace(like, is_local=False))
-    values = smooth(rows)
-    if len(rows) > len(table.values) and ending.calendar is not None:
-        from .calendar.finding import places_on
+    if len(rows) == len(table.values) or ending.calendar is None:
+        return table, rows, np.arange(len(rows))
+    from .calendar.finding import places_on
 
-        values = values[places_on(ending.calendar, table.times)]
-    return table.with_values(values)
+    return table, rows, places_on(ending.calendar, table.times)
 
 
 def as_rows(name: str, data: Any) -> Array:

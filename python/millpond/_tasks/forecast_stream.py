@@ -1,21 +1,20 @@
-from collections.abc import Hashable, Mapping
-from typing import Any, Self
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
 from .. import _core
 from .._base.arrays import Array
 from .._base.settings import plain
-from .._data.door import Data, as_step, as_table
+from .._data.door import Data, as_table
+from .._data.following import Following
 from .._data.form import Form, Rows
-from .._data.live import Live
 from .._data.series import Ending
-from .._data.table import Table
 from . import origins
 from .physics import Hybrid
 
 
-class ForecastStream(Hybrid, Live):
+class ForecastStream(Hybrid, Following):
     """A fitted forecaster's place in one series, from `Forecaster.stream`.
 
     No call costs more for what it has seen, and rows give the same bits however they are divided
@@ -30,15 +29,6 @@ class ForecastStream(Hybrid, Live):
     """
 
     _core_class = _core.ForecastStream
-    _ending: Ending
-    _bare_steps = 0  # taken since that ending, whose times are only worked out when needed
-
-    @classmethod
-    def _at(cls, core: Any, ending: Ending, training: Form) -> Self:
-        live = cls._wrap(core)
-        live._ending = ending
-        live._forms["row"] = training if training.columns else ending.form
-        return live
 
     def step(self, row: Data | Mapping[str, float]) -> Array:
         """Take an observed row, with NaN for a gap, and return what had been expected of it.
@@ -46,14 +36,7 @@ class ForecastStream(Hybrid, Live):
         The row has the training columns, and the result all but the drivers. It is NaN if the
         prediction blew up.
         """
-        with self._lock:
-            given = as_step("row", row, self._forms["row"], self._core.inferred)
-            if isinstance(given, Table):
-                if len(given.values) != 1:
-                    raise ValueError(f"step takes one row, got {len(given.values)}; use run")
-                return np.asarray(self._take(given)[0])
-            expected: Array = self._core.step(given)
-            self._bare_steps += 1
+        expected: Array = self._step(row, self._core.inferred)
         return expected
 
     def run(self, rows: Data) -> Rows:
@@ -100,13 +83,6 @@ class ForecastStream(Hybrid, Live):
         return lower, upper
 
     @property
-    def time(self) -> Hashable | None:
-        """Of the last row taken; None if its rows have no times."""
-        with self._lock:
-            ending = self._now()
-        return ending.time_at(0)
-
-    @property
     def unseen(self) -> int:
         """The most rows for which any column has had only gaps, or values taken for outliers."""
         with self._lock:
@@ -123,27 +99,5 @@ class ForecastStream(Hybrid, Live):
         future, times = ending.ahead("drivers", table, plain(steps, "steps"))
         return core, ending, ending.clock(len(future)).onto(future), times
 
-    def _now(self) -> Ending:
-        self._ending, self._bare_steps = self._ending.later(self._bare_steps), 0
-        return self._ending
-
-    def _take(self, table: Table) -> Array:
-        rows, places, ending = self._now().followed_by("rows", table)
-        clock = self._ending.clock(len(rows))
-        core = self._core if clock.moves else self._core.copy()
-        expected: Array = clock.back(core.run(clock.onto(rows)))[places]
-        self._ending = ending
-        return expected
-
     def _notes(self) -> dict[str, Any]:
-        return super()._notes() | {
-            "ending": self._now().to_notes(),
-            "has_physics": bool(self._physics),
-        }
-
-    @classmethod
-    def _from_file(cls, file: Any) -> Self:
-        live = super()._from_file(file)
-        live._ending = Ending.from_notes((file.notes or {}).get("ending", {}))
-        live._forms.setdefault("row", Form())
-        return live
+        return super()._notes() | {"has_physics": bool(self._physics)}

@@ -11,7 +11,7 @@ from .._base.settings import Setting, plain
 from .._data.door import Data, Ids, Time, as_table
 from .._data.form import Name, Rows
 from .._data.migration import notes_of
-from .._data.series import Ending, as_series, smoothed, training_series
+from .._data.series import Ending, as_series, on_every_step, training_series
 from .._reservoirs.embedding import Embedding
 from .._reservoirs.esn import ESN
 from .._reservoirs.reservoir import Reservoir, require_reservoir
@@ -187,7 +187,8 @@ class Forecaster(Hybrid):
         from `series`.
         """
         self._require_one_series("smoothing")
-        return smoothed(series, self._ending, self._core.smooth)
+        table, rows, places = on_every_step(series, self._ending)
+        return table.with_values(self._core.smooth(rows)[places])
 
     def replace(self, **changes: Setting) -> Self:
         """An unfitted copy with some options changed: its own, or its reservoir's."""
