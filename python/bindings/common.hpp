@@ -47,7 +47,7 @@ nb::class_<Model> model_class(nb::module_& module, const char* name) {
           Computing());
 }
 
-/// What a Forecaster, a Regressor and a Classifier have in common.
+/// What the tasks that put a readout on a reservoir have in common.
 template <class Model, class Options>
 nb::class_<Model> task_class(nb::module_& module, const char* name) {
   return model_class<Model>(module, name)
@@ -73,6 +73,7 @@ void bind_forecaster(nb::module_& module);
 void bind_diagnostics(nb::module_& module);
 void bind_regressor(nb::module_& module);
 void bind_classifier(nb::module_& module);
+void bind_detector(nb::module_& module);
 void bind_sweep(nb::module_& module);
 Value summary_of(const Backtest::Method& method);
 

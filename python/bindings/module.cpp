@@ -61,6 +61,7 @@ NB_MODULE(_core, module) {  // NOLINT: the macro is nanobind's
   bind_diagnostics(module);
   bind_regressor(module);
   bind_classifier(module);
+  bind_detector(module);
   bind_sweep(module);
   bind_backtest(module);
   bind_panel(module);

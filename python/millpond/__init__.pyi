@@ -23,6 +23,7 @@ from ._reservoirs.esn import ESN as ESN
 from ._reservoirs.euler import EulerNetwork as EulerNetwork
 from ._reservoirs.lif import LIF as LIF
 from ._reservoirs.local import Local as Local
+from ._reservoirs.multiscale import Multiscale as Multiscale
 from ._reservoirs.nvar import NVAR as NVAR
 from ._reservoirs.reservoir import Reservoir as Reservoir
 from ._reservoirs.reservoir import Stream as Stream
@@ -32,6 +33,8 @@ from ._reservoirs.window import Window as Window
 from ._studies.reproduce import reproduce as reproduce
 from ._studies.sweep import sweep as sweep
 from ._tasks.classifier import Classifier as Classifier
+from ._tasks.detector import DetectionStream as DetectionStream
+from ._tasks.detector import Detector as Detector
 from ._tasks.forecast_stream import ForecastStream as ForecastStream
 from ._tasks.forecaster import Forecaster as Forecaster
 from ._tasks.loading import load as load
@@ -41,5 +44,6 @@ from ._tasks.readout import fit_readout as fit_readout
 from ._tasks.regression_stream import RegressionStream as RegressionStream
 from ._tasks.regressor import Regressor as Regressor
 from ._tasks.sequence_model import SequenceModel as SequenceModel
+from ._tasks.sequence_regressor import SequenceRegressor as SequenceRegressor
 from ._tasks.transformer import ReservoirTransformer as ReservoirTransformer
 from ._version import __version__ as __version__

@@ -35,6 +35,12 @@ void use(const ModelFile& file) {
     model.partial_fit(inputs, model.predict(inputs));
   } else if (file.kind == Classifier::kind) {
     file.as<Classifier>().predict(sequences);
+  } else if (file.kind == SequenceRegressor::kind) {
+    file.as<SequenceRegressor>().predict(sequences);
+  } else if (file.kind == Detector::kind) {
+    file.as<Detector>().detect(inputs);
+  } else if (file.kind == DetectionStream::kind) {
+    file.as<DetectionStream>().run(inputs);
   } else if (file.kind == OnlineRegressor::kind) {
     file.as<OnlineRegressor>().run(inputs, inputs);
   } else if (file.kind == Stream::kind) {

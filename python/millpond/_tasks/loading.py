@@ -15,6 +15,8 @@ Model = TypeVar("Model")
 # By name, since some take a while to import.
 _CLASSES = {
     "classifier": "Classifier",
+    "detector": "Detector",
+    "detection stream": "DetectionStream",
     "features": "ReservoirTransformer",
     "forecast stream": "ForecastStream",
     "regression stream": "RegressionStream",
@@ -24,6 +26,7 @@ _CLASSES = {
     "readout": "Readout",
     "regressor": "Regressor",
     "sequence model": "SequenceModel",
+    "sequence regressor": "SequenceRegressor",
     "sorn": "SORN",
     "stream": "Stream",
 }

@@ -1,8 +1,10 @@
 """Pictures. Each function returns a matplotlib Figure; `figure.savefig(path)` writes it."""
 
 from ._activation import activation
+from ._anomalies import anomalies
 from ._attractor import portrait, spectrum
 from ._backtest import backtest
+from ._confusion import confusion
 from ._forecast import forecast
 from ._sorn import learning, plasticity, raster, weights
 from ._sweep import sweep
@@ -10,7 +12,9 @@ from ._tuning import tuning
 
 __all__ = [
     "activation",
+    "anomalies",
     "backtest",
+    "confusion",
     "forecast",
     "learning",
     "plasticity",

@@ -1,0 +1,46 @@
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from .._data.door import Data
+from .._data.results import row_labels
+from .._data.series import on_every_step
+from .._tasks.detector import Detector
+from ._style import ACCENT, DARK, SECOND, panels, styled
+
+_MOST_CHANNELS = 6
+
+
+@styled
+def anomalies(detector: Detector, series: Data, *, title: str = "") -> Figure:
+    """The series with its events shaded, over its scores. The strangest channels come first."""
+    core = detector._fitted()
+    table, rows, places = on_every_step(series, detector._ending)
+    events = sorted(core.detect(rows), key=lambda event: -event[2])
+    strange = [c for event in events for c in event[3]]
+    shown = list(dict.fromkeys([*strange, *range(rows.shape[1])]))[:_MOST_CHANNELS]
+    names = table.form.columns or [f"column {c}" for c in range(rows.shape[1])]
+    labels = row_labels(table) if table.times is None else table.times
+    times = _drawable(labels)
+
+    figure, axes = panels(len(shown) + 1, 1, (10, 2.6 + 1.3 * len(shown)), sharex=True)
+    for panel, c in zip(axes, shown, strict=False):
+        panel.plot(times, table.values[:, c], color=DARK, linewidth=0.7)
+        panel.set_ylabel(names[c] or "")
+    axes[-1].plot(times, core.scores(rows)[places, 0], color=SECOND, linewidth=0.9)
+    axes[-1].axhline(detector.threshold, color=ACCENT, linestyle="--", linewidth=0.9)
+    axes[-1].set(ylabel="score", xlabel=labels.name or "row", ylim=(0, None))
+    for start, end, _, channels in events:
+        edges = times[np.minimum(np.searchsorted(places, [start, end]), len(places) - 1)]
+        for panel in [axes[-1], *(axes[shown.index(c)] for c in channels if c in shown)]:
+            panel.axvspan(*edges, color=ACCENT, alpha=0.3)
+    figure.suptitle(title)
+    return figure
+
+
+def _drawable(labels: pd.Index) -> pd.Index:
+    if labels.dtype.kind == "m":
+        return labels.total_seconds().rename("seconds")
+    if labels.dtype.kind == "M":
+        return labels.tz_localize(None)
+    return labels if labels.dtype.kind in "iuf" else pd.RangeIndex(len(labels))
