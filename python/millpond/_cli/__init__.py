@@ -8,7 +8,19 @@ from typing import Annotated
 import typer
 
 from .._base.errors import Diverged
-from . import backtest, demo, forecast, generate, sequence, smooth, supervised, sweep, tune
+from . import (
+    backtest,
+    classify,
+    demo,
+    detect,
+    forecast,
+    generate,
+    regress,
+    sequence,
+    smooth,
+    sweep,
+    tune,
+)
 from .output import emit
 from .terminal import report
 
@@ -16,7 +28,7 @@ _INTERRUPTED = 130
 _READER_GONE = 141  # as a shell reports for any command whose pipe is closed
 
 app = typer.Typer(
-    help="Forecast, classify and study time series with reservoir computing.",
+    help="Forecast, classify, monitor and study time series with reservoir computing.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -30,8 +42,9 @@ for command in (
     tune.tune,
     backtest.backtest,
     smooth.smooth,
-    supervised.regress,
-    supervised.classify,
+    detect.detect,
+    regress.regress,
+    classify.classify,
     sequence.sequence,
     sweep.sweep,
     sweep.reproduce,
