@@ -42,9 +42,8 @@ void bind_network(nb::module_& module) {
   model_class<Sorn>(module, "Sorn")
       .def_static("from_settings", &sorn_of)
       .def("settings", &Sorn::settings);
-  module.def("static_sorn", [](const Value& settings) {
-    return Sorn(as_static(sorn_of(settings).options())).settings();
-  });
+  module.def("static_sorn",
+             [](const Value& settings) { return sorn_of(settings).static_twin().settings(); });
   module.def("sorn_lesion", [](const Value& settings, const std::vector<Index>& units) {
     return sorn_of(settings).lesion(units).settings();
   });

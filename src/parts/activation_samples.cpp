@@ -49,12 +49,12 @@ std::vector<Sample> without_glitches(const std::vector<Sample>& sorted) {
   std::vector<Sample> kept;
   for (Index i = 0; i < count; ++i) {
     Vector near;
-    for (Index j = std::max<Index>(i - reach, 0); j <= std::min(i + reach, count - 1); ++j)
-      near.push_back(sorted[j].second);
+    const Index centre = std::clamp(i, reach, count - 1 - reach);
+    for (Index j = centre - reach; j <= centre + reach; ++j) near.push_back(sorted[j].second);
     const double middle = quantile_in_place(near, 0.5);
     for (double& value : near) value = std::abs(value - middle);
     const double spread = std::max(usual_step, quantile_in_place(near, 0.6));
-    const bool is_end = i == 0 || i == count - 1;  // where a steep curve may really leap
+    const bool is_end = i != centre;  // where a steep curve may really leap
     if (std::abs(sorted[i].second - middle) <= (is_end ? 30 : 8) * spread)
       kept.push_back(sorted[i]);
   }

@@ -21,13 +21,13 @@ Activations::Activations(const std::vector<Activation>& each) : kinds_(each.size
 }
 
 Activations Activations::shared_out(Vector shares, Index units) const {
+  if (size() == 1) return *this;
   if (shares.size() == 1 && size() == 2) {
     Range{0, 1}.check("mix", shares[0]);
     shares.insert(shares.begin(), 1 - shares[0]);
   }
-  require(std::ssize(shares) == size() && size() > 1,
-          "mix needs a list of activations and a share ", "for each, got ", size(), " and ",
-          shares.size());
+  require(std::ssize(shares) == size(), "mix needs a share for each of the ", size(),
+          " activations, got ", shares.size());
   std::partial_sum(shares.begin(), shares.end(), shares.begin());
   require(shares.back() > 0, "the shares of mix cannot all be 0");
   std::vector<Activation> each;

@@ -111,7 +111,7 @@ SequenceModel SequenceModel::restore(const Value& stored) {
 SequenceComparison compare_on_sequence(const Sorn& network, std::span<const double> symbols) {
   require(symbols.size() >= 20, "comparing models takes at least 20 symbols, got ", symbols.size());
   const Index split = std::ssize(symbols) * 4 / 5;
-  const Sorn networks[] = {network, Sorn(as_static(network.options()))};
+  const Sorn networks[] = {network, network.static_twin()};
   double accuracies[2] = {};
   parallel_for(2, [&](Index i) {
     accuracies[i] = SequenceModel(networks[i], symbols.first(split)).accuracy(symbols, split);

@@ -85,4 +85,5 @@ def test_the_search_is_compared_with_tanh_in_pairs(tmp_path):
     assert result.summary["log_gain"][0] == pytest.approx(gains.mean())
     assert result.summary["log_gain_se"][0] == pytest.approx(gains.sem())
     assert gains.min() > 0.5  # an odd function cannot make Hénon's square
-    assert "±" in repr(result) and (tmp_path / "shapes.png").exists()
+    assert "±" in repr(result)
+    assert (tmp_path / "shapes.png").exists()

@@ -29,7 +29,8 @@ def test_es2n_remembers_nearly_as_many_steps_as_it_has_units():
         ).sum()
         for kind in (mp.ES2N, mp.ESN)
     )
-    assert es2n > 95 and esn < 40  # the paper has 98 and 30
+    assert es2n > 95
+    assert esn < 40
 
 
 @SIZES

@@ -16,14 +16,14 @@ def diode(x):
     return np.log1p(np.exp(4 * x)) / 4
 
 
-@pytest.mark.parametrize("volts, amps", [(1, 1), (1e-3, 1e-9)])
+@pytest.mark.parametrize(("volts", "amps"), [(1, 1), (1e-3, 1e-9)])
 def test_a_measured_curve_averages_the_noise_away_in_any_units(volts, amps):
     random = np.random.default_rng(1)
     x = np.r_[np.linspace(-2, 2, 150), np.linspace(2, -2, 150)]
     y = diode(x) + random.normal(0, 0.03, 300)
-    y[[40, 200]], y[90] = 50, np.nan
+    y[[40, 149, 150]], y[90] = 9.9e37, np.nan
     curve = mp.Activation.from_samples(x * volts, y * amps, name="diode")
-    grid = np.linspace(-2, 2, 101)
+    grid = np.linspace(-2, 1.95, 101)
     assert np.std(curve(grid * volts) / amps - diode(grid)) < 0.01
     assert (
         np.abs(curve.derivative(grid * volts) * volts / amps - 1 / (1 + np.exp(-4 * grid))).max()
@@ -41,7 +41,7 @@ def test_exact_samples_are_followed_closely():
 
 
 @pytest.mark.parametrize(
-    "x, y, cause",
+    ("x", "y", "cause"),
     [
         ([1, 1, 2, 2], [0, 1, 2, 3], "4 or more"),
         ([1, 2], [1], "one length"),
@@ -136,7 +136,7 @@ def test_each_sequence_and_each_seed_meets_its_own_noise():
 
 
 @pytest.mark.parametrize(
-    "activation, low, high", [("tanh", -1, 1), ("sigmoid", 0, 1), ("relu", 0, 4)]
+    ("activation", "low", "high"), [("tanh", -1, 1), ("sigmoid", 0, 1), ("relu", 0, 4)]
 )
 def test_states_take_the_nearest_level(activation, low, high):
     exact = mp.ESN(50, activation, spectral_radius=0, input_scaling=2)
@@ -144,6 +144,9 @@ def test_states_take_the_nearest_level(activation, low, high):
     nearest = levels[np.abs(exact.run(INPUTS)[..., None] - levels).argmin(axis=-1)]
     np.testing.assert_allclose(exact.replace(state_bits=3).run(INPUTS), nearest, atol=1e-12)
     assert set(exact.replace(state_bits=1, state_range=(0, 0.5)).run(INPUTS).ravel()) == {0, 0.5}
+    assert np.array_equal(
+        exact.replace(state_range=(0, 0.5)).run(INPUTS), exact.run(INPUTS).clip(0, 0.5)
+    )
 
 
 @pytest.mark.parametrize("bits", [1, 2, 5])

@@ -8,8 +8,10 @@ PADDING = {"periodic": "wrap", "open": "constant", "reflecting": "symmetric"}
 SEES = mp.NVAR(delays=1, order=1)
 
 
-@pytest.mark.parametrize("down, across", [("periodic", "reflecting"), ("reflecting", "periodic")])
-@pytest.mark.parametrize("height, width", [(1, 3), (2, 6)])
+@pytest.mark.parametrize(
+    ("down", "across"), [("periodic", "reflecting"), ("reflecting", "periodic")]
+)
+@pytest.mark.parametrize(("height", "width"), [(1, 3), (2, 6)])
 def test_a_group_sees_its_patch(down, across, height, width):
     field = np.arange(24.0).reshape(4, 6)
     padded = np.pad(
@@ -44,7 +46,7 @@ def test_diffusion_is_learned_exactly_with_the_right_edges(edges, shape, tmp_pat
 
 
 @pytest.mark.parametrize(
-    "options, cause",
+    ("options", "cause"),
     [
         ({"shape": (5, 5)}, "25 channels, got 24"),
         ({"shape": (4, 6), "groups": 6}, "equal part of a row"),

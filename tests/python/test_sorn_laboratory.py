@@ -34,11 +34,13 @@ def test_lesioned_units_never_fire(trained, tmp_path):
 
     for raster in (
         hurt.run(SOME),
+        hurt.static().run(SOME),
         spikes(hurt),
         spikes(hurt, rules=lower_thresholds),
         spikes(mp.SORN.from_weights(hurt.weights())),
     ):
-        assert not raster[:, dead].any() and raster.mean() > 0.05
+        assert not raster[:, dead].any()
+        assert raster.mean() > 0.05
     assert trained.run(SOME)[:, dead].any(axis=0).all()
     assert np.array_equal(
         spikes(trained.lesion(np.isin(range(200), dead))), spikes(trained.lesion(set(dead)))
@@ -56,7 +58,9 @@ def test_a_lesion_curve_is_a_sweep_of_a_given_network(trained, tmp_path):
         "grid": grid,
     }
     whole, _, hurt, healed = mp.sweep(study, tmp_path).summary["score"]
-    assert whole > 0.97 and hurt < whole - 0.03 and healed > hurt + 0.03
+    assert whole > 0.97
+    assert hurt < whole - 0.03
+    assert healed > hurt + 0.03
 
 
 def test_weights_bring_their_options_and_activity():
@@ -100,7 +104,7 @@ def test_outputs_learn_a_task_from_reward_in_pieces(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "learning, error, cause",
+    ("learning", "error", "cause"),
     [
         ({"reward": [1, 2]}, ValueError, "each of 1500"),
         ({"reward": lambda step: np.nan}, ValueError, "step 0"),

@@ -76,7 +76,7 @@ struct EsnOptions {
   double state_noise = 0;
   /// Rounds each state, after any noise, to one of 2^bits levels that span `state_range`.
   std::optional<Index> state_bits = {};
-  /// The lowest and highest level. Empty spans the activation over its `working_inputs`.
+  /// The lowest and highest state. With bits, empty spans the activation over its `working_inputs`.
   std::optional<Vector> state_range = {};
   /// Rounds each of A, W_in and b, once scaled, to 2^bits − 1 levels about 0 that reach its largest
   /// entry. One bit keeps signs, at the mean size.

@@ -108,6 +108,8 @@ class Sorn final : public Reservoir {
   SornRecording record(ConstView symbols, const RecordOptions& options = {}) const;
   /// A copy in which these excitatory units never fire, whatever their input. Their synapses stay.
   Sorn lesion(std::span<const Index> units) const;
+  /// A new network with the options of `as_static`, and the same lesions.
+  Sorn static_twin() const;
 
   const SornOptions& options() const { return options_; }
   SornWeights weights() const;

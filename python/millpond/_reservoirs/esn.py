@@ -50,7 +50,7 @@ class ESN(Reservoir, kind="esn"):
             the second's share will do. `tune` searches it.
         state_noise: The deviation of Gaussian noise added to each state at each step.
         state_bits: Rounds each state, after any noise, to one of 2^bits levels.
-        state_range: The lowest and highest of those; "auto" spans the activation.
+        state_range: The lowest and highest state. With bits, "auto" spans the activation.
         weight_bits: Rounds each of A, W_in and b to 2^bits − 1 levels about 0.
 
     >>> ESN(units=50, activation="swish(beta=0.6)").run([[0.1], [0.2]]).shape

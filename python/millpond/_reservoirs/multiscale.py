@@ -13,8 +13,8 @@ class Multiscale(Reservoir, kind="multiscale"):
 
     Args:
         units: Eight to a reservoir, rounded up.
-        reach: The largest d. "auto" takes a twelfth of the median training sequence; but at most 32,
-            unless the states are pooled by their statistics.
+        reach: The largest d. "auto" takes a twelfth of the median training sequence; but at most
+            32, unless the states are pooled by their statistics.
         spectral_radius, input_scaling: The largest of each. Those of the reservoirs run down to
             0.6 and 0.04 times as much.
     """

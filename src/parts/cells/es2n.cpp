@@ -11,8 +11,8 @@ class Es2nCell final : public Cell<Es2n, Es2nOptions> {
  public:
   /// `turn` gives O r.
   template <class... Parts>
-  explicit Es2nCell(NetworkPtr turn, Parts... parts)
-      : Cell(std::move(parts)...), turn_(std::move(turn)), turning_(turn_->sizes()) {
+  explicit Es2nCell(NetworkPtr turn, const Parts&... parts)
+      : Cell(parts...), turn_(std::move(turn)), turning_(turn_->sizes()) {
     require(turning_.state == options_.units && turning_.features == options_.units &&
                 turning_.inputs == Cell::sizes().inputs,
             "the orthogonal matrix does not fit the units");

@@ -56,6 +56,8 @@ void Device::spoil(std::span<double> states, Index draw) const {
   if (bits_) {
     kernels::active().round_to_levels(range_->front(), range_->back(), step_, std::ssize(states),
                                       states.data());
+  } else if (range_) {
+    for (double& state : states) state = std::clamp(state, range_->front(), range_->back());
   }
 }
 

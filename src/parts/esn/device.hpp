@@ -10,7 +10,7 @@ class Device {
   Device(const EsnOptions& options, const Activations& activations);
 
   bool is_noisy() const { return noise_ > 0; }
-  bool is_ideal() const { return !is_noisy() && !bits_; }
+  bool is_ideal() const { return !is_noisy() && !range_; }
 
   /// The number that a step's draws follow from, plus 1. Without noise it counts the steps.
   double next_draw(double last, std::span<const double> input) const;

@@ -98,7 +98,8 @@ Esn::Esn(EsnOptions options) : options_(checked(std::move(options))) {
   require(listed == 1 || listed == options_.units, "activation must list one for each of the ",
           options_.units, " units, got ", listed, "; to share the units among them, give `mix`");
   const Vector range = options_.state_range.value_or(Vector{0, 1});
-  require(range.size() == 2 && range[0] < range[1], "state_range must be a low and a high level");
+  require(range.size() == 2 && range[0] < range[1],
+          "state_range must be a low and a high level, got ", list_of(range).describe());
 }
 
 Activations Esn::unit_activations() const {

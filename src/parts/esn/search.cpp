@@ -54,9 +54,10 @@ std::vector<Dimension> Esn::search_space(Aim aim, Index inputs) const {
   const bool is_precise = aim == Aim::valid_time;
   // A user's own curve, or a list of them, stands for a device, which a search cannot change.
   const bool is_given = options_.activation.size() > 1 || options_.activation.of(0).is_custom();
-  std::vector<Dimension> space = options_.mix ? mix_space(options_)
-                                 : is_given   ? std::vector<Dimension>()
-                                              : activation_space(is_precise);
+  std::vector<Dimension> space = options_.mix && options_.activation.size() > 1
+                                     ? mix_space(options_)
+                                 : is_given ? std::vector<Dimension>()
+                                            : activation_space(is_precise);
   const auto add = [&](std::string name, double low, double high) -> Dimension& {
     return space.emplace_back(
         Dimension{.name = std::move(name), .low = low, .high = high, .log = true});

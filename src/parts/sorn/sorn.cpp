@@ -84,6 +84,15 @@ Sorn Sorn::lesion(std::span<const Index> units) const {
   return network;
 }
 
+Sorn Sorn::static_twin() const {
+  std::vector<Index> lesioned;
+  for (Index unit = 0; learned_ && unit < options_.excitatory; ++unit) {
+    if (learned_->wiring.thresholds(0, unit) == infinity) lesioned.push_back(unit);
+  }
+  const Sorn twin(as_static(options_));
+  return lesioned.empty() ? twin : twin.lesion(lesioned);
+}
+
 Vector Sorn::state() const {
   return learned_ ? learned_->state : Vector(Layout(options_, 1).state_size());
 }
