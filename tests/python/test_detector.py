@@ -55,7 +55,8 @@ def test_a_few_spikes_are_found_in_the_series_that_it_learned_from(rows):
     series, places = np.random.default_rng(0).normal(size=rows), [rows // 4, 3 * rows // 4]
     series[places] = 15
     events = mp.Detector().fit(series).detect(series)
-    assert np.allclose(events["start"], places, atol=15) and len(events) == 2
+    assert np.allclose(events["start"], places, atol=15)
+    assert len(events) == 2
 
 
 def test_false_alarms_come_at_about_the_rate_asked_for():
@@ -86,10 +87,26 @@ def test_a_broken_relation_names_its_channels_and_times():
     shuffled = frame.drop(frame.index[100:110])[["other", "heat", "load"]][::-1]
     event = strongest(fitted.detect(shuffled))
     assert frame.index[3450] < event["start"] < frame.index[3550] < event["end"]
-    assert "heat" in event["channels"] and "other" not in event["channels"]
+    assert "heat" in event["channels"]
+    assert "other" not in event["channels"]
     scores = fitted.scores(shuffled)
-    assert scores.index.equals(shuffled.index) and event["start"] <= scores.idxmax() <= event["end"]
+    assert scores.index.equals(shuffled.index)
+    assert event["start"] <= scores.idxmax() <= event["end"]
     assert len(mp.plot.anomalies(fitted, shuffled).axes[-1].patches) == len(fitted.detect(shuffled))
+
+
+def test_a_strong_fault_does_not_swallow_those_of_other_channels():
+    series = np.c_[cycle(5000), np.random.default_rng(1).normal(0, 0.05, 5000)]
+    series[3500:3560, 0], series[[3200, 3900], 1] = 0.5, 1
+    events = mp.Detector().fit(series[:3000]).detect(series).nlargest(3, "score").sort_index()
+    assert events["channels"].tolist() == [[1], [0], [1]]
+
+
+def test_a_start_or_a_gap_in_an_exact_signal_is_not_strange():
+    valve = (np.arange(5000) % 144 < 72) * 1.0
+    fitted = mp.Detector().fit(valve[:3000])
+    valve[4032] = np.nan
+    assert fitted.detect(valve).empty
 
 
 def test_units_do_not_matter(detector):
@@ -116,11 +133,12 @@ def test_a_stream_resumes_from_its_file_and_stays_its_size(detector, tmp_path):
     live.save(tmp_path / "live")
     assert np.array_equal(np.r_[first, mp.load(tmp_path / "live").run(rows[333:])], whole)
     assert len(pickle.dumps(live)) == size
-    assert whole[900] > 2 * live.threshold > whole[:900].max() and 0 < live.delay < 50
+    assert whole[900] > 2 * live.threshold > whole[:900].max()
+    assert 0 < live.delay < 50
 
 
 @pytest.mark.parametrize(
-    "series, cause", [(cycle(50), "at least 100"), (np.r_[cycle(200), np.inf], "row 200")]
+    ("series", "cause"), [(cycle(50), "at least 100"), (np.r_[cycle(200), np.inf], "row 200")]
 )
 def test_what_cannot_be_learned_from_is_refused(series, cause):
     with pytest.raises(ValueError, match=cause):
@@ -134,10 +152,22 @@ def test_the_command_writes_events_and_reuses_a_model(command, tmp_path):
     frame.iloc[1500] = 5
     frame.to_csv(tmp_path / "flow.csv")
     command(
-        *"detect flow.csv -o events.csv --plot events.png --scores scores.csv --save model".split()
+        *[
+            "detect",
+            "flow.csv",
+            "-o",
+            "events.csv",
+            "--plot",
+            "events.png",
+            "--scores",
+            "scores.csv",
+            "--save",
+            "model",
+        ]
     )
     event = strongest(pd.read_csv(tmp_path / "events.csv", parse_dates=["start", "end"]))
-    assert event["start"] <= frame.index[1500] <= event["end"] and event["channels"] == "'=flow"
+    assert event["start"] <= frame.index[1500] <= event["end"]
+    assert event["channels"] == "'=flow"
     assert len(pd.read_csv(tmp_path / "scores.csv")) == 2000
-    command(*"detect flow.csv --model model -o again.csv".split())
+    command(*["detect", "flow.csv", "--model", "model", "-o", "again.csv"])
     assert (tmp_path / "again.csv").read_text() == (tmp_path / "events.csv").read_text()

@@ -172,7 +172,9 @@ def on_every_step(data: Any, like: Ending) -> tuple[Table, Array, NDArray[np.int
         return table, rows, np.arange(len(rows))
     from .calendar.finding import places_on
 
-    return table, rows, places_on(ending.calendar, table.times)
+    places = places_on(ending.calendar, table.times)
+    assert places is not None  # that calendar was found from these times
+    return table, rows, places
 
 
 def as_rows(name: str, data: Any) -> Array:

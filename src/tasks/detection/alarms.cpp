@@ -64,20 +64,34 @@ class Tail {
 
 /// The long scales blur a strong event far to each side, so any that the short ones see is cut to
 /// that. An end that they do not see is only moved as far as the start.
-void narrow(Event& event, const Vector& scores, const Vector& sharp, double threshold) {
-  const auto where_above = [&](const Vector& values, double level) {
+void narrow(Event& event, std::span<const double> scores, std::span<const double> sharp,
+            double threshold) {
+  const auto where_above = [&](std::span<const double> values, double level) {
     std::pair rows{event.start, event.end};
     while (values[rows.first] < level) ++rows.first;
     while (values[rows.second] < level) --rows.second;
     return rows;
   };
   const auto [first, last] = where_above(scores, event.score / 2);
-  const double top =
-      std::ranges::max(std::span(sharp).subspan(event.start, event.end - event.start + 1));
+  const double top = std::ranges::max(sharp.subspan(event.start, event.end - event.start + 1));
   const auto [from, to] = top > 2 * threshold ? where_above(sharp, std::max(2 * threshold, top / 4))
                                               : std::pair(first, last);
   event.start = from;
   event.end = std::max(to, last - std::max<Index>(from - first, 0));
+}
+
+std::vector<Event> events_in(Index channel, std::span<const double> scores,
+                             std::span<const double> sharp, double threshold) {
+  std::vector<Event> events;
+  for (Index t = 0; t < std::ssize(scores); ++t) {
+    if (scores[t] <= threshold) continue;
+    if (events.empty() || t - events.back().end > rows_between_events)
+      events.push_back({t, t, 0, {channel}});
+    events.back().end = t;
+    events.back().score = std::max(events.back().score, scores[t]);
+  }
+  for (Event& event : events) narrow(event, scores, sharp, threshold);
+  return events;
 }
 
 }  // namespace
@@ -112,26 +126,24 @@ Vector largest_of(ConstView by_channel) {
   return scores;
 }
 
+// Each channel's events are placed by themselves, so that a strong one does not swallow the rest.
 std::vector<Event> events_of(const Scores& found, double threshold) {
-  const ConstView by_channel = found.all;
-  const Vector scores = largest_of(by_channel), sharp = largest_of(found.sharp);
+  std::vector<Event> apart;
+  for (Index c = 0; c < found.all.rows(); ++c)
+    apart.append_range(events_in(c, found.all.row(c), found.sharp.row(c), threshold));
+  std::ranges::stable_sort(apart, {}, &Event::start);
   std::vector<Event> events;
-  for (Index t = 0; t < std::ssize(scores); ++t) {
-    if (scores[t] <= threshold) continue;
-    if (events.empty() || t - events.back().end > rows_between_events)
-      events.push_back({t, t, 0, {}});
-    events.back().end = t;
-    events.back().score = std::max(events.back().score, scores[t]);
-  }
-  for (Event& event : events) {
-    Vector peaks;
-    for (Index c = 0; c < by_channel.rows; ++c) {
-      peaks.push_back(
-          std::ranges::max(by_channel.row(c).subspan(event.start, event.end - event.start + 1)));
-      if (peaks[c] > std::max(threshold, event.score / 2)) event.channels.push_back(c);
+  for (auto first = apart.begin(), end = first; first != apart.end(); first = end) {
+    Event event{first->start, first->end, 0, {}};
+    for (; end != apart.end() && end->start <= event.end + rows_between_events; ++end)
+      event.end = std::max(event.end, end->end);
+    std::ranges::stable_sort(first, end, std::greater(), &Event::score);
+    event.score = first->score;
+    for (const Event& part : std::span(first, end)) {
+      if (!std::ranges::contains(event.channels, part.channels[0]))
+        event.channels.push_back(part.channels[0]);
     }
-    std::ranges::stable_sort(event.channels, std::greater(), [&](Index c) { return peaks[c]; });
-    narrow(event, scores, sharp, threshold);
+    events.push_back(std::move(event));
   }
   return events;
 }

@@ -15,10 +15,10 @@ namespace {
 
 constexpr Index dilations_in_a_span = 12, rows_in_a_block = 256;
 
-constexpr double spans_to_forget = 2.5, radius = 0.92;
+constexpr double spans_to_forget = 2.5, radius = 0.92, echo_of_a_start = 5;
 
 /// The start of a state. The last `dilation` values follow, and then each scale's memory.
-enum Slot { clear_rows, gap_rows, last_distance, slots };
+enum Slot { clear_rows, gap_rows, echo, last_distance, slots };
 
 }  // namespace
 
@@ -28,11 +28,10 @@ struct Watcher::Block {
   Index first_step;
   Index steps;
   std::array<double, rows_in_a_block> inputs;
-  /// The spans since a start or a gap.
-  std::array<double, rows_in_a_block> ages;
+  std::array<bool, rows_in_a_block> is_clear;
+  /// How far starts and gaps may still have moved the state, which would stand out in clean data.
+  std::array<double, rows_in_a_block> echoes;
   std::array<float, scale_steps * point_size> points;
-
-  bool is_clear(Index row) const { return ages[row] > spans_to_forget; }
 };
 
 Watcher::Watcher(const Post& post, Random& random) : post_(post) {
@@ -48,20 +47,33 @@ Index Watcher::state_size() const {
   return slots + dilation() + scales_[0].memory_size() + scales_[1].memory_size();
 }
 
+// A jump that is not mere noise may be an edge, which the gap has moved.
+double Watcher::echo_of(double jump, double gap) const {
+  const double error = jump + 16 * std::max(jump - 3 * usual_step_, 0.0);
+  return error / size_ * std::min(gap / real(dilation()), 1.0);
+}
+
 void Watcher::drive(ConstView signals, Index position, std::span<double> state,
                     Block& block) const {
   const Index stride = scales_[0].stride(), length = dilation();
+  const double fading = std::pow(radius, 1 / real(length));
   const auto past = state.subspan(slots, length);
   block.rows = std::min({signals.rows, rows_in_a_block, scale_steps * stride - position % stride});
   block.first_step = stride - 1 - position % stride;
   for (Index t = 0, place = position % length; t < block.rows; ++t) {
     double value = signals(t, post_.signal);
     if (position + t == 0) std::ranges::fill(past, std::isnan(value) ? 0 : value);
-    // A gap holds the last value, which matters only if it is long for this scale.
+    // A gap holds the last value, and blinds it only if it is long for this scale.
+    const double held = past[place == 0 ? length - 1 : place - 1];
+    if (state[gap_rows] > 0 && !std::isnan(value))
+      state[echo] += echo_of(std::abs(value - held), state[gap_rows]);
     state[gap_rows] = std::isnan(value) ? state[gap_rows] + 1 : 0;
     state[clear_rows] = 2 * state[gap_rows] >= real(length) ? 0 : state[clear_rows] + 1;
-    if (std::isnan(value)) value = past[(place + length - 1) % length];
-    block.ages[t] = state[clear_rows] / real(post_.span);
+    if (state[clear_rows] == 0 || position + t == 0) state[echo] = echo_of_a_start;
+    if (std::isnan(value)) value = held;
+    block.is_clear[t] =
+        state[gap_rows] == 0 && state[clear_rows] > spans_to_forget * real(post_.span);
+    block.echoes[t] = state[echo] = state[echo] > 1e-6 ? state[echo] * fading : 0;
     block.inputs[t] = post_.sight == Sight::level ? value : value - past[place];
     past[place] = value;
     if (++place == length) place = 0;
@@ -103,14 +115,9 @@ void Watcher::measure(ConstView signals, Index position, std::span<double> state
                      std::span(nearest).first(block.steps));
     for (Index t = 0, step = 0; t < block.rows; ++t) {
       if (t == block.first_step + step * stride) state[last_distance] = nearest[step++];
-      // What is left of a start or a gap fades slowly, and would stand out in clean data.
       double distance = state[last_distance];
-      if (distance > usual_ && block.ages[t] < 4 * spans_to_forget) {
-        const double echo =
-            2 * std::pow(radius, block.ages[t] * real(post_.span) / real(dilation()));
-        distance = std::max(distance - echo, usual_);
-      }
-      distances[first + t] = block.is_clear(t) ? distance : not_a_number;
+      if (distance > usual_) distance = std::max(distance - block.echoes[t], usual_);
+      distances[first + t] = block.is_clear[t] ? distance : not_a_number;
     }
   }
 }
@@ -145,8 +152,15 @@ std::optional<Watcher> Watcher::fit(const Post& post, ConstView signals, Index m
   double clear = 0;
   each_block([&](Index first, const Block& block) {
     std::copy_n(block.inputs.begin(), block.rows, &inputs(first, 0));
-    for (Index t = 0; t < block.rows; ++t) clear += block.is_clear(t) ? 1 : 0;
+    for (Index t = 0; t < block.rows; ++t) clear += block.is_clear[t] ? 1 : 0;
   });
+  Vector steps;
+  for (Index t = 1; t < signals.rows; ++t) {
+    const double step = std::abs(signals(t, post.signal) - signals(t - 1, post.signal));
+    if (!std::isnan(step)) steps.push_back(step);
+  }
+  watcher.usual_step_ = rough_median(steps);
+  watcher.size_ = Moments(inputs).deviation() + 1e-9;
   for (Scale& scale : watcher.scales_) scale.standardise_taps({&inputs, 1});
 
   // They are drawn at random, since every so many could fall in step with a cycle.
@@ -154,7 +168,7 @@ std::optional<Watcher> Watcher::fit(const Post& post, ConstView signals, Index m
   std::vector<Index> rows;
   each_block([&](Index first, const Block& block) {
     for (Index i = 0, t = block.first_step; i < block.steps; ++i, t += stride) {
-      if (!block.is_clear(t) || random.uniform() * clear > real(most_points * stride)) continue;
+      if (!block.is_clear[t] || random.uniform() * clear > real(most_points * stride)) continue;
       points.append_range(std::span(block.points).subspan(i * point_size, point_size));
       rows.push_back(first + t);
     }
@@ -190,6 +204,8 @@ Value Watcher::store() const {
           {"centre", multiscale::to_value(centre_)},
           {"axes", multiscale::to_value(axes_)},
           {"known", known_.store()},
+          {"size", size_},
+          {"usual_step", usual_step_},
           {"usual", usual_},
           {"spread", spread_}};
 }
@@ -200,6 +216,8 @@ Watcher::Watcher(const Value& stored, Index signals)
       centre_(multiscale::floats_of(stored["centre"], point_size)),
       axes_(multiscale::floats_of(stored["axes"], point_size * point_size)),
       known_(Recollection::restore(stored["known"])),
+      size_(stored["size"].number()),
+      usual_step_(stored["usual_step"].number()),
       usual_(stored["usual"].number()),
       spread_(stored["spread"].number()) {
   for (const Value& scale : stored["scales"].list()) scales_.emplace_back(scale, 1);

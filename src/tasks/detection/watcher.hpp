@@ -34,6 +34,8 @@ class Watcher {
   struct Block;
   Watcher(const Post& post, Random& random);
   Index dilation() const;
+  /// How far a gap of so many rows, with this jump across it, may have moved the state.
+  double echo_of(double jump, double gap) const;
   /// Takes rows until the block is full.
   void drive(ConstView signals, Index position, std::span<double> state, Block& block) const;
   void whiten(std::span<float> points) const;
@@ -47,6 +49,8 @@ class Watcher {
   Floats centre_;
   Floats axes_;  // a row for each unit
   Recollection known_;
+  double size_ = 1;  // the deviation of its input
+  double usual_step_ = 0;
   double usual_ = std::numeric_limits<double>::infinity();
   double spread_ = 1;
 };
