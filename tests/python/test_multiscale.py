@@ -39,6 +39,10 @@ def test_the_default_takes_unequal_lengths_and_gaps_in_any_order():
         sequence[::17] = np.nan
     model = mp.Classifier().fit(sequences, labels)
     assert model.score(others, truth) > 0.93
+    padded = [np.r_[sequence, np.full(150 - len(sequence), np.nan)] for sequence in others]
+    assert np.array_equal(model.predict_proba(np.array(padded)), model.predict_proba(others))
+    with pytest.raises(ValueError, match="sequence 0 has no values"):
+        model.predict([others[0] * np.nan])
     backwards = mp.Classifier().fit(sequences[::-1], labels[::-1])
     assert np.array_equal(backwards.predict_proba(others[:9]), model.predict_proba(others)[:9])
 
@@ -61,7 +65,8 @@ def test_the_confusion_matrix_counts_each_pair():
     model, truth = mp.Classifier().fit(sequences, labels), np.r_[7, truth[1:]]
     counts = model.confusion(others, truth)
     expected = pd.crosstab(truth, model.predict(others)).reindex(columns=range(3), fill_value=0)
-    assert np.array_equal(counts, expected) and counts.index.tolist() == [0, 1, 2, 7]
+    assert np.array_equal(counts, expected)
+    assert counts.index.tolist() == [0, 1, 2, 7]
     assert len(mp.plot.confusion(counts).axes[0].texts) == np.count_nonzero(counts)
 
 
@@ -83,6 +88,6 @@ def test_the_command_reads_a_regression_archive(command, tmp_path):
     lines = [",".join(map(str, np.sin(speed * np.arange(50)))) + f":{speed}" for speed in speeds]
     for name, part in (("train", lines[::2]), ("test", lines[1::2])):
         (tmp_path / f"{name}.ts").write_text("\n".join(["@targetLabel true", "@data", *part]))
-    command(*"regress train.ts --save model -o fitted.csv".split())
-    command(*"regress test.ts --model model -o out.csv".split())
+    command(*["regress", "train.ts", "--save", "model", "-o", "fitted.csv"])
+    command(*["regress", "test.ts", "--model", "model", "-o", "out.csv"])
     assert np.abs(pd.read_csv(tmp_path / "out.csv")["prediction"] - speeds[1::2]).mean() < 0.03

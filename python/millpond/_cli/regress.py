@@ -82,6 +82,7 @@ def regress(
         else predicted[0]
     )
     write_table(pd.DataFrame(joined), output)
+    return None
 
 
 def _is_for_sequences(file: str, model: Path | None) -> bool:

@@ -31,6 +31,8 @@ def read_many(path: str, table: TableOptions, label: str | None = None) -> Any:
         f"Read {len(lengths)} sequences of up to {max(lengths)} steps, "
         f"with the channels {list(found.sequences[0].columns)}."
     )
+    if found.sequences[0].columns.dtype.kind == "i":  # a .ts file's go by position
+        return found._replace(sequences=[sequence.to_numpy() for sequence in found.sequences])
     return found
 
 

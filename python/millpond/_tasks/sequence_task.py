@@ -2,6 +2,8 @@
 
 from typing import Any, Literal
 
+import numpy as np
+
 from .._base.arrays import Array
 from .._data.door import as_values
 from .._data.sequences import as_sequences
@@ -15,7 +17,11 @@ class SequenceTask(Predictor):
     _usual_reservoir = Multiscale
 
     def _sequences(self, given: Any) -> list[Array]:
-        self._fitted()
+        if self.n_features_in_ > 1 and isinstance(given, np.ndarray) and given.ndim == 2:
+            raise ValueError(
+                f"each sequence needs {self.n_features_in_} channels, and a 2-D array holds "
+                "sequences of one; if it is one sequence, put it in a list"
+            )
         return as_sequences(given, self._form("inputs"), self._notes.get("steps")).arrays
 
 

@@ -23,11 +23,12 @@ namespace {
 /// Any order will do, so long as only equals tie, and it does not turn on the data's units.
 std::weak_ordering order_of(ConstView one, ConstView other) {
   if (const auto order = std::pair(one.rows, one.cols) <=> std::pair(other.rows, other.cols);
-      order != 0)
+      std::is_neq(order))
     return order;
   for (Index t = 0; t < one.rows; ++t) {
     for (Index c = 0; c < one.cols; ++c) {
-      if (const auto order = std::weak_order(one(t, c), other(t, c)); order != 0) return order;
+      if (const auto order = std::weak_order(one(t, c), other(t, c)); std::is_neq(order))
+        return order;
     }
   }
   return std::weak_ordering::equivalent;
@@ -40,16 +41,16 @@ Answered::Answered(std::span<const ConstView> all, ConstView all_answers,
   require_weights(as_column(all_weights), std::ssize(all));
   const auto compare = [&](Index i, Index j) {
     const auto order = order_of(all_answers.slice_rows(i, 1), all_answers.slice_rows(j, 1));
-    return order != 0 ? order : order_of(all[i], all[j]);
+    return std::is_neq(order) ? order : order_of(all[i], all[j]);
   };
   std::vector<Index> order(all.size());
   std::ranges::iota(order, 0);
   std::erase_if(order, [&](Index i) { return !all_weights.empty() && all_weights[i] == 0; });
   require(all.empty() || !order.empty(), "every sample_weight is zero");
-  std::ranges::stable_sort(order, [&](Index i, Index j) { return compare(i, j) < 0; });
+  std::ranges::stable_sort(order, [&](Index i, Index j) { return std::is_lt(compare(i, j)); });
   Vector rows;
   for (size_t k = 0; k < order.size(); ++k) {
-    if (k == 0 || compare(order[k - 1], order[k]) != 0) {
+    if (k == 0 || std::is_neq(compare(order[k - 1], order[k]))) {
       sequences.push_back(all[order[k]]);
       rows.append_range(all_answers.row(order[k]));
       weights.push_back(0);

@@ -28,6 +28,17 @@ Matrix with_gaps_bridged(ConstView sequence, std::span<const double> centre) {
   return rows;
 }
 
+/// Rows of nothing but NaN at either end are taken for padding.
+ConstView without_padding(ConstView sequence) {
+  const auto is_blank = [&](Index t) {
+    return std::ranges::all_of(sequence.row(t), [](double value) { return std::isnan(value); });
+  };
+  Index first = 0, end = sequence.rows;
+  while (first < end && is_blank(end - 1)) --end;
+  while (first < end && is_blank(first)) ++first;
+  return sequence.slice_rows(first, end - first);
+}
+
 const Multiscale* as_multiscale(const Description<SequenceOptions>& description) {
   return dynamic_cast<const Multiscale*>(description.reservoir.get());
 }
@@ -77,7 +88,8 @@ void in_parallel(Index count, const std::function<void(Index first, Index end)>&
 
 Pooler::Pooler(const Description<SequenceOptions>& description, Scaling scaling)
     : scaling_(std::move(scaling)),
-      fills_gaps_(description.options.fill_gaps.value_or(as_multiscale(description) != nullptr)) {}
+      fills_gaps_(description.options.fill_gaps.value_or(as_multiscale(description) != nullptr)),
+      drops_padding_(as_multiscale(description) != nullptr) {}
 
 std::pair<Pooler, Matrix> Pooler::fit(const Description<SequenceOptions>& description,
                                       std::span<const ConstView> sequences,
@@ -98,8 +110,10 @@ std::pair<Pooler, Matrix> Pooler::fit(const Description<SequenceOptions>& descri
   };
   if (takes_statistics(description)) {
     const MultiscaleOptions& bank = as_multiscale(description)->options();
+    std::vector<ConstView> unpadded;
+    for (const ConstView& rows : sequences) unpadded.push_back(without_padding(rows));
     pooler.summary_ = statistics_of(bank, spread_over(std::min(count, most_samples)),
-                                    bank.reach.value_or(multiscale::usual_reach(sequences)), count);
+                                    bank.reach.value_or(multiscale::usual_reach(unpadded)), count);
   } else {
     pooler.network_ = with_extra_features(
         description.reservoir->build(pooler.channels(), [&] { return spread_over(count); }),
@@ -144,10 +158,12 @@ void Pooler::require_readable(std::span<const ConstView> sequences) const {
     require(sequences[i].rows > 0, name, " is empty");
     require_channels(name, sequences[i], channels());
     require_finite(name, sequences[i], fills_gaps_ ? Gaps::allowed : Gaps::refused);
+    require(!drops_padding_ || without_padding(sequences[i]).rows > 0, name, " has no values");
   }
 }
 
 Matrix Pooler::prepared(ConstView sequence) const {
+  if (drops_padding_) sequence = without_padding(sequence);
   Matrix rows(sequence);
   if (!all_finite(rows)) rows = with_gaps_bridged(sequence, scaling_.centre);
   scaling_.apply(rows, rows);
@@ -163,7 +179,9 @@ void Pooler::even_out(std::span<double> row) const {
 
 Matrix Pooler::steps(ConstView sequence) const {
   require(network_ != nullptr, "a model that pools statistics has no features for each step");
-  return Stream(network_).run(prepared(sequence));
+  Matrix rows = with_gaps_bridged(sequence, scaling_.centre);
+  scaling_.apply(rows, rows);
+  return Stream(network_).run(rows);
 }
 
 void Pooler::pool(std::span<const ConstView> sequences,

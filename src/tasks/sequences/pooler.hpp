@@ -32,6 +32,7 @@ class Pooler {
 
   Scaling scaling_;
   bool fills_gaps_;
+  bool drops_padding_;
   NetworkPtr network_;  // null with statistics
   SummaryPtr summary_;
   /// Statistics come in all sizes and have long tails, so they are standardised and squashed.

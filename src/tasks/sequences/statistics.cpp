@@ -130,7 +130,7 @@ class Statistics final : public Summary {
 SummaryPtr statistics_of(const MultiscaleOptions& options, std::span<const Matrix> samples,
                          Index reach, Index count) {
   // Past a few thousand sequences, the readout's time goes as the square of the features.
-  const Index rivals = count <= 4000 ? 4 : count <= 16'000 ? 2 : 1;
+  const Index rivals = count <= 1500 ? 4 : count <= 3500 ? 2 : 1;
   std::vector<Matrix> signals;
   for (const Matrix& sequence : samples) signals.push_back(multiscale::signals_of(sequence));
   const Index channels = samples.front().cols();
