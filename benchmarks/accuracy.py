@@ -42,7 +42,7 @@ def vowels() -> None:
     train, test = (
         mp.read_sequences(DATA / f"JapaneseVowels_{part}.ts")[:2] for part in ("TRAIN", "TEST")
     )
-    plain = [mp.Classifier(mp.ESN(seed=seed)).fit(*train).score(*test) for seed in range(10)]
+    plain = [mp.Classifier(mp.Multiscale(seed=seed)).fit(*train).score(*test) for seed in range(10)]
     tuned = [mp.tune(train[0], labels=train[1], seed=seed).model.score(*test) for seed in range(10)]
     for name, scores in (("default", plain), ("tuned", tuned)):
         print(f"Japanese vowels, {name}: {np.mean(scores):.2%}, at worst {min(scores):.2%}")

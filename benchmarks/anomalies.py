@@ -1,4 +1,4 @@
-"""The detector on the TSB-AD series in MILLPOND_DATA, its false alarms, and its time beside stumpy's.
+"""The detector on TSB-AD series in MILLPOND_DATA, its false alarms, and its time beside stumpy.
 
 python benchmarks/anomalies.py accuracy alarms speed
 """
@@ -72,7 +72,7 @@ def clean(rows: int, seed: int) -> dict[str, np.ndarray]:
     }
 
 
-def alarms(repeats: int = 4, training: int = 10_000, tested: int = 50_000) -> None:
+def alarms(repeats: int = 3, training: int = 10_000, tested: int = 40_000) -> None:
     print("False alarms over those asked for, at 1e-3 and 1e-4; then the same for the stream")
     runs = [clean(training + tested, seed) for seed in range(repeats)]
     for kind in runs[0]:

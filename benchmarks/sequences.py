@@ -1,4 +1,4 @@
-"""The default classifier on the UCR and UEA sets in MILLPOND_DATA, and its time beside aeon's MiniRocket.
+"""The classifier on UCR and UEA sets in MILLPOND_DATA, and its time beside aeon's MiniRocket.
 
 python benchmarks/sequences.py accuracy speed large
 """
