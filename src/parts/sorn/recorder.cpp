@@ -1,5 +1,7 @@
 #include "parts/sorn/recorder.hpp"
 
+#include <algorithm>
+
 #include "base/checks.hpp"
 #include "base/memory.hpp"
 

@@ -1,5 +1,7 @@
 #include "tasks/detection/alarms.hpp"
 
+#include <algorithm>
+
 #include "base/checks.hpp"
 #include "base/statistics.hpp"
 

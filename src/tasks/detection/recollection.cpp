@@ -1,5 +1,7 @@
 #include "tasks/detection/recollection.hpp"
 
+#include <algorithm>
+
 #include "base/checks.hpp"
 #include "base/parallel.hpp"
 #include "base/statistics.hpp"

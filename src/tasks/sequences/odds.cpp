@@ -1,5 +1,6 @@
 #include "tasks/sequences/odds.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "base/checks.hpp"
