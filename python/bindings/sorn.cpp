@@ -44,6 +44,9 @@ void bind_network(nb::module_& module) {
       .def("settings", &Sorn::settings);
   module.def("static_sorn",
              [](const Value& settings) { return sorn_of(settings).static_twin().settings(); });
+  module.def("register_rule", [](const std::string& name, nb::object teacher) {
+    register_rule(name, learning_of(std::move(teacher)).rules.at(0));
+  });
   module.def("sorn_lesion", [](const Value& settings, const std::vector<Index>& units) {
     return sorn_of(settings).lesion(units).settings();
   });

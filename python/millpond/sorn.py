@@ -10,7 +10,7 @@ from ._base.arrays import Array
 from ._base.settings import plain
 from ._data.door import as_values
 from ._reservoirs.sorn import SORN
-from ._reservoirs.sorn_learning import Step
+from ._reservoirs.sorn_learning import Rule, Step, Teacher
 from ._reservoirs.sorn_recording import Condition
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "occluder",
     "power_law_exponent",
     "random_letters",
+    "register_rule",
     "spike_statistics",
     "weight_statistics",
 ]
@@ -97,6 +98,11 @@ def occluder() -> WordTask:
 def random_letters(symbols: int = 6) -> WordTask:
     """Single letters, which cannot be predicted."""
     return WordTask(_core.WordTask.random_letters(symbols))
+
+
+def register_rule(name: str, rule: Rule) -> None:
+    """Let `SORN(rules=[name])` use a rule, and so tasks, sweeps and the tuner in this process."""
+    _core.register_rule(name, Teacher(0, 0, None, None, [rule]))
 
 
 class SpikeStatistics(NamedTuple):

@@ -92,6 +92,21 @@ def test_a_rule_takes_over_from_a_network_that_has_learned(trained):
     assert np.array_equal(spikes(trained.replace(stdp=False), rules=stdp), spikes(trained))
 
 
+def test_a_named_rule_can_be_swept_tuned_and_saved(tmp_path, new_process):
+    mp.sorn.register_rule("written", stdp)
+    cases = [{"name": "built in"}, {"name": "written", "stdp": False, "rules": ["written"]}]
+    settings = {"n": 2, "excitatory": 60, "plastic_steps": 500, "readout_steps": 300}
+    study = {"experiment": "words", "trials": 2, "settings": settings, "grid": {"case": cases}}
+    assert mp.sweep(study, tmp_path / "sweep").summary["rate"].nunique() == 1
+    wave, network = np.sin(np.arange(200) / 3), mp.SORN(60, plastic_steps=200, rules=["written"])
+    model = mp.tune(wave, targets=wave**2, reservoir=network, trials=2, feedback=False).model
+    model.save(tmp_path / "model")
+    printed = new_process("print(mp.load('model').predict([0.1, 0.5])[-1])")
+    assert float(printed) == model.predict([0.1, 0.5])[-1]
+    with pytest.raises(ValueError, match="register_rule"):
+        mp.SORN(rules=["unknown"]).adapt(SOME)
+
+
 def test_outputs_learn_a_task_from_reward_in_pieces(tmp_path):
     now, following = SYMBOLS[:-1], SYMBOLS[1:]
     network = mp.SORN(outputs=6)

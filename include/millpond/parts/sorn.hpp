@@ -52,6 +52,8 @@ struct SornOptions {
   /// Output units, of which one fires at each step. Their weights learn from reward, at this rate.
   Index outputs = 0;
   double output_rate = 0.002;
+  /// Rules of your own, by the names given to `register_rule`. Only adapting needs them.
+  std::vector<std::string> rules = {};
 };
 
 /// The reservoir to compare a SORN with: no plasticity, and the thresholds that suit that best.

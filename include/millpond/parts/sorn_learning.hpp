@@ -43,6 +43,10 @@ struct Synapses {
 /// It runs after STDP. The weights are then clipped to [0, 1] and normalised.
 using PlasticityRule = std::function<void(const SornStep&, const Synapses&)>;
 
+/// Lets `SornOptions::rules` name it, so that tasks, sweeps and the tuner can use it. Threads may
+/// call it at once. It replaces any rule of that name.
+void register_rule(const std::string& name, PlasticityRule rule);
+
 struct Learning {
   Reward reward = {};
   std::vector<PlasticityRule> rules = {};

@@ -66,6 +66,7 @@ class SORN(Reservoir, kind="sorn"):
         learned: Set by `adapt`, `record`, `lesion` and `from_weights`.
         outputs, output_rate: Output units, of which one fires at each step, and the rate at which
             their weights learn from reward.
+        rules: Rules of your own, by the names given to `millpond.sorn.register_rule`.
 
     >>> import millpond as mp
     >>> symbols = mp.sorn.counting(4).sequence(6000).symbols
@@ -98,6 +99,7 @@ class SORN(Reservoir, kind="sorn"):
     learned: dict[str, Any] | None = None
     outputs: int = 0
     output_rate: float = 0.002
+    rules: Sequence[str] = ()
 
     @staticmethod
     def from_weights(weights: SornWeights | tuple[Any, ...], **options: Setting) -> "SORN":
@@ -199,13 +201,17 @@ class SORN(Reservoir, kind="sorn"):
         """Write a file for `millpond.load` or C++. Adapting can be resumed from it exactly."""
         _core.Sorn.from_settings(self._to_value()).to_file({}).write(path)
 
+    @classmethod
+    def _options_from(cls, settings: dict[str, Any]) -> dict[str, Any]:
+        return settings | {"rules": tuple(settings.get("rules", ()))}
+
     @staticmethod
     def _from_file(file: Any) -> "SORN":
         return _sorn_from(_core.Sorn.from_file(file).settings())
 
 
 def _sorn_from(settings: dict[str, Any]) -> SORN:
-    return SORN(**{name: value for name, value in settings.items() if name != "kind"})
+    return SORN(**SORN._options_from({k: v for k, v in settings.items() if k != "kind"}))
 
 
 def _steps(symbols: Any) -> Array:

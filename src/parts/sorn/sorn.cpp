@@ -2,6 +2,7 @@
 
 #include "base/fields.hpp"
 #include "base/parallel.hpp"
+#include "parts/sorn/named_rules.hpp"
 #include "parts/sorn/network.hpp"
 #include "parts/sorn/recorder.hpp"
 
@@ -16,6 +17,11 @@ using sorn::Wiring;
 namespace {
 
 constexpr Index steps_between_checkpoints = 64;
+
+Learning with_own_rules(Learning learning, const SornOptions& options) {
+  for (const std::string& name : options.rules) learning.rules.push_back(sorn::rule_named(name));
+  return learning;
+}
 
 }  // namespace
 
@@ -43,6 +49,7 @@ void list_fields(SornOptions& options, Fields& fields) {
   fields("seed", options.seed);
   fields("outputs", options.outputs, Range::count(0, limits::units));
   fields("output_rate", options.output_rate, {0, 1});
+  fields("rules", options.rules);
 }
 
 SornOptions as_static(SornOptions options) {
@@ -111,7 +118,9 @@ SornRecording Sorn::record(ConstView symbols, const RecordOptions& options) cons
           "a reward or a rule needs plasticity on");
   SornRecording recording{.network = *this};
   sorn::Recorder recorder(recording, options, layout, symbols.rows);
-  Learner learner(layout, code, memory(), options.learning);
+  Learner learner(layout, code, memory(),
+                  options.plastic && symbols.rows > 0 ? with_own_rules(options.learning, options_)
+                                                      : Learning());
   recorder.see_weights(0, learner);
   in_pieces(symbols.rows, steps_between_checkpoints, [&](Index first, Index count) {
     for (Index t = first; t < first + count; ++t) {
@@ -138,7 +147,8 @@ NetworkPtr Sorn::build_network(Index inputs, const TrainingInputs& training) con
   const std::vector<Matrix> sequences = training();
   const InputCode code = InputCode::spanning(sequences);
   require(all_finite(code.low), "a SORN needs at least one row to train on");
-  Learner learner(layout, code, memory(), {});
+  Learner learner(layout, code, memory(),
+                  options_.plastic_steps > 0 ? with_own_rules({}, options_) : Learning());
   for (Index left = options_.plastic_steps, s = 0; left > 0; s = (s + 1) % std::ssize(sequences)) {
     for (Index t = 0; t < sequences[s].rows() && left > 0; ++t) {
       if (--left % steps_between_checkpoints == 0) checkpoint();
