@@ -4,8 +4,8 @@
 
 namespace millpond::sorn {
 
-SornNetwork::SornNetwork(const Layout& layout, Wiring wiring, InputCode code)
-    : layout_(layout), wiring_(std::move(wiring)), code_(std::move(code)) {
+SornNetwork::SornNetwork(Layout layout, Wiring wiring, InputCode code)
+    : layout_(std::move(layout)), wiring_(std::move(wiring)), code_(std::move(code)) {
   require_same_units(layout_, wiring_);
   require(layout_.options.symbols > 0, "a SORN with no symbols takes no input");
   require(code_.low.size() == code_.high.size(), "the input ranges of a SORN are incomplete");

@@ -7,7 +7,7 @@ namespace millpond::sorn {
 /// A frozen SORN.
 class SornNetwork final : public Network {
  public:
-  SornNetwork(const Layout& layout, Wiring wiring, InputCode code);
+  SornNetwork(Layout layout, Wiring wiring, InputCode code);
 
   Sizes sizes() const override;
   void check_inputs(ConstView inputs) const override { code_.check(inputs, layout_); }
