@@ -37,7 +37,8 @@ def anomalies(detector: Detector, series: Data, *, title: str = "") -> Figure:
         panel.set_ylabel(names[c] or "")
     axes[-1].plot(times, core.scores(rows)[places, 0], color=SECOND, linewidth=0.9)
     axes[-1].axhline(detector.threshold, color=ACCENT, linestyle="--", linewidth=0.9)
-    axes[-1].set(ylabel="score", xlabel=labels.name or "row", ylim=(0, None))
+    counted = times.name or ("row" if table.times is None else "time")
+    axes[-1].set(ylabel="score", xlabel=counted, ylim=(0, None))
     axes[-1].tick_params("x", labelrotation=20 if times.dtype.kind == "M" else 0)
     for start, end, _, channels in events:
         edges = times[np.minimum(np.searchsorted(places, [start, end]), len(places) - 1)]
